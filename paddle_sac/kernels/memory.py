@@ -1,0 +1,48 @@
+"""Working memory for kernels."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+CACHE_LINE = 16  # floats
+_LARGEST_KEPT = 1 << 26  # floats
+_NOTHING = ctypes.c_char * 0
+
+
+def whole_lines(floats: int) -> int:
+    return -(-floats // CACHE_LINE) * CACHE_LINE
+
+
+class Buffer:
+    """Uninitialised floats that start on a cache line."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._array = np.empty(size + CACHE_LINE, np.float32)
+        self.address = 4 * whole_lines(self._array.ctypes.data // 4)
+
+
+class Loan:
+    """A buffer that goes back to be reused, still in cache, once nothing refers to the loan."""
+
+    __slots__ = ("_buffer", "address")
+    _spare: list[Buffer] = []  # noqa: RUF012 - shared on purpose
+
+    def __init__(self, size: int) -> None:
+        try:
+            buffer = self._spare.pop()
+        except IndexError:
+            buffer = Buffer(size)
+        self._buffer = buffer if buffer.size >= size else Buffer(size)
+        self.address = self._buffer.address
+
+    def __del__(self) -> None:
+        if self._buffer.size <= _LARGEST_KEPT:
+            self._spare.append(self._buffer)
+
+
+def address_of(array: NDArray[Any]) -> int:
+    """Where a contiguous, writable array starts. Any other array raises."""
+    return ctypes.addressof(_NOTHING.from_buffer(array))

@@ -1,0 +1,46 @@
+"""The border between Paddle tensors and kernels, which see raw memory."""
+
+import ctypes
+from collections.abc import Sequence
+
+import numpy as np
+import paddle
+from numpy.typing import ArrayLike
+from paddle import Tensor, _C_ops
+
+from paddle_sac.kernels.options import current_options
+
+_FLOAT32 = paddle.float32
+_CPU = paddle.CPUPlace()
+
+
+def kernels_can_read(*tensors: Tensor) -> bool:
+    """Whether the fast path is on and these are dense float32 tensors in main memory."""
+    if not (current_options().fast and paddle.in_dynamic_mode()):
+        return False
+    for tensor in tensors:
+        if not (tensor.dtype == _FLOAT32 and tensor.is_contiguous() and tensor.place.is_cpu_place()):
+            return False
+    return True
+
+
+def require_shape(tensor: Tensor, shape: list[int], role: str) -> None:
+    """Kernels check no bounds, so every tensor passes here before its address is taken."""
+    if tensor.shape != shape:
+        raise ValueError(f"{role} has shape {list(tensor.shape)}; expected {list(shape)}")
+
+
+def empty(shape: Sequence[int]) -> Tensor:
+    """A CPU tensor for a kernel to fill."""
+    return _C_ops.empty(shape, _FLOAT32, _CPU)
+
+
+def to_tensor(values: ArrayLike, like: Tensor) -> Tensor:
+    """A float32 copy of `values` on the device of `like`."""
+    array = np.asarray(values, np.float32, order="C")
+    place = like.place
+    if not place.is_cpu_place():
+        return paddle.to_tensor(array, place=place)
+    tensor = empty(array.shape)
+    ctypes.memmove(tensor.data_ptr(), array.ctypes.data, array.nbytes)
+    return tensor
