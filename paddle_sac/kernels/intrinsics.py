@@ -89,3 +89,11 @@ def yield_core(builder: Any) -> None:
 def call_address(builder: Any, address: Any, *arguments: Any) -> None:
     kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
     builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
+
+
+@instruction(types.float32)
+def larger(builder: Any, first: Any, second: Any) -> Any:
+    """A maximum that a loop can vectorise. It passes over NaN."""
+    kind = ir.FunctionType(first.type, [first.type] * 2)
+    maximum = cgutils.get_or_insert_function(builder.module, kind, "llvm.maxnum.f32")
+    return builder.call(maximum, [first, second], fastmath=("nsz",))

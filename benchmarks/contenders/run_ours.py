@@ -1,0 +1,21 @@
+"""paddle_sac through train(), or a loaded model's predict."""
+
+import sys
+
+from tasks import CASE, WARMUP_STEPS, make_env, time_calls
+
+from paddle_sac import Config, load, train
+
+settings = {
+    "preset": "paper",
+    "hidden_sizes": [CASE["width"]] * 2,
+    "batch_size": CASE["batch"],
+    "warmup_steps": WARMUP_STEPS,
+    "eval_every": 0,
+    "quiet": True,
+    "run_dir": sys.argv[2],
+    "steps": 1 if CASE.get("predict") else 10**9,
+}
+train(Config(**settings | CASE.get("ours", {})), make_env)
+agent, obs = load(sys.argv[2]), make_env().reset(seed=0)[0]
+time_calls(lambda: agent.predict(obs))

@@ -1,0 +1,153 @@
+"""The Agent of PARL's three roles."""
+
+from collections import deque
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import paddle
+from numpy.typing import ArrayLike, NDArray
+
+from paddle_sac.agent import snapshot
+from paddle_sac.agent.hardware import kernel_options
+from paddle_sac.agent.inputs import Inputs
+from paddle_sac.agent.memory import Memory
+from paddle_sac.algorithm import SAC
+from paddle_sac.config import Config
+from paddle_sac.envs.actions import action_format
+from paddle_sac.envs.observations import ObservationFormat
+from paddle_sac.envs.spaces import Space
+from paddle_sac.errors import UserError
+from paddle_sac.files import read_tree, reading, write_tree
+from paddle_sac.kernels.tensors import to_tensor
+from paddle_sac.model.model import plain_stack
+from paddle_sac.parl_bases import AgentBase
+from paddle_sac.replay import Batch
+
+
+class Agent(AgentBase):
+    """Takes raw observations, one or a batch, and gives actions in the environment's units.
+
+    The algorithm acts in [-1, 1]; the agent scales to `action_space`. With no `config`,
+    observations are not normalised.
+    """
+
+    def __init__(
+        self, algorithm: SAC, observation_space: Space, action_space: Space, config: Config | None = None
+    ) -> None:
+        super().__init__(algorithm)
+        self.own_model = True  # build_agent says otherwise: its networks follow from the settings
+        self.config = config = config or Config(normalize_obs=False, precision="float32")
+        self.observations = ObservationFormat(observation_space)
+        self.actions = action_format(action_space)
+        self._like = algorithm.model.parameters()[0]
+        self.inputs = Inputs(self.observations, config, self._like)
+        self._learning = kernel_options(config)
+        self._acting = self._learning._replace(bfloat16=False)
+        self._plain_stack = plain_stack(algorithm.model)
+        self._steps_per_decision = config.chunk_len * config.action_repeat
+        self.reset()
+
+    def reset(self) -> None:
+        """Call between episodes, if the policy stacks frames, repeats or chunks actions, or is recurrent."""
+        self._memory = Memory()
+        self._planned: deque[NDArray[Any]] = deque()
+
+    def predict(self, obs: Any) -> Any:
+        """The action with no exploration."""
+        return self._act(obs, explore=False)
+
+    def sample(self, obs: Any) -> Any:
+        """An action drawn from the policy."""
+        return self._act(obs, explore=True)
+
+    def _act(self, obs: Any, explore: bool) -> Any:
+        frames, batch = self.observations.encode(obs)
+        if self._steps_per_decision == 1:
+            return self.actions.to_env(self.decide(frames, self._memory, explore), batch)
+        if not self._planned:
+            chunk = np.split(self.decide(frames, self._memory, explore), self.config.chunk_len, axis=1)
+            self._planned.extend(action for action in chunk for _ in range(self.config.action_repeat))
+        return self.actions.to_env(self._planned.popleft(), batch)
+
+    def decide(self, frames: NDArray[Any], memory: Memory, explore: bool) -> NDArray[Any]:
+        """A chunk of actions for each frame, in the policy's units."""
+        frames = memory.stacked(frames, self.config.frame_stack)
+        with self._acting.applied():
+            if self._plain_stack is not None and not explore:
+                actions = self.alg.distribution.mode_of_array(self._plain_stack.infer(self.inputs.vector(frames)))
+            else:
+                with paddle.no_grad():
+                    obs = self.inputs.for_acting(frames)
+                    actions = (self.alg.sample(obs)[0] if explore else self._mode(obs)).numpy()
+        memory.end_step()
+        return actions
+
+    def watch(self, frames: NDArray[Any], actions: NDArray[np.float32], memory: Memory) -> None:
+        """Keep `memory` up to date through a step whose actions came from elsewhere."""
+        memory.stacked(frames, self.config.frame_stack)
+        memory.end_step()
+
+    def _mode(self, obs: Any) -> paddle.Tensor:
+        model = self.alg.model
+        if not model.training:
+            return self.alg.predict(obs)
+        model.eval()
+        try:
+            return self.alg.predict(obs)
+        finally:
+            model.train()
+
+    def learn(
+        self, obs: Any, action: ArrayLike, reward: ArrayLike, next_obs: Any, terminal: ArrayLike
+    ) -> tuple[float, float]:
+        """One update from transitions as the environment gave them. Returns the two losses."""
+        if self.config.frame_stack > 1 or self.config.chunk_len > 1:
+            raise UserError("this policy spans several steps, so single transitions cannot train it. Use train().")
+        frames = np.stack([self.observations.encode(each)[0] for each in (obs, next_obs)])[:, :, None]
+        discount = self.alg.gamma * (1 - np.asarray(terminal, np.float32))
+        rewards, discounts = (np.asarray(each, np.float32).reshape(frames.shape[1], 1) for each in (reward, discount))
+        return self.update(Batch(frames, self.actions.from_env(action), rewards, discounts))
+
+    def update(self, batch: Batch) -> tuple[float, float]:
+        """One update from replay."""
+        like = self._like
+        with self._learning.applied():
+            obs, next_obs = self.inputs.for_learning(batch.frames)
+            critic_loss, actor_loss = self.alg.learn(
+                obs,
+                to_tensor(batch.action, like),
+                to_tensor(batch.reward, like),
+                next_obs,
+                terminal=None,
+                discount=to_tensor(batch.discount, like),
+                weight=None if batch.weight is None else to_tensor(batch.weight, like),
+            )
+        return critic_loss.item(), actor_loss.item()
+
+    def metrics(self) -> dict[str, float]:
+        """Of the latest update."""
+        alg, latest = self.alg, self.alg.metrics
+        metrics = {"alpha": alg.alpha}
+        if "critic_loss" in latest:
+            with self._acting.applied():
+                q = alg.head.values(latest["critic_outputs"])
+            metrics |= {"critic_loss": latest["critic_loss"].item(), "q": q.mean().item()}
+        if "log_prob" in latest:
+            metrics |= {"actor_loss": latest["actor_loss"].item(), "entropy": -latest["log_prob"].mean().item()}
+        return metrics
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model file that also has the targets, optimisers and temperature."""
+        tree = snapshot.snapshot(self, with_learner=True)
+        if not snapshot.is_finite(tree):
+            raise UserError(f"the agent's weights are not finite, so {path} was not written.")
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        write_tree(Path(path), tree)
+
+    def restore(self, path: str | PathLike[str]) -> None:
+        """Take over what a model file holds, for the same spaces and networks."""
+        with reading(Path(path)):
+            snapshot.restore(self, read_tree(Path(path)), Path(path))
+        self.reset()

@@ -1,0 +1,65 @@
+"""Adam. Paddle's own is slower on a CPU, and its state does not load into a second instance."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import paddle
+from paddle import Tensor
+
+from paddle_sac.algorithm.state import set_from_arrays, to_arrays
+from paddle_sac.kernels.updates import AdamStep, adam_update
+
+
+@dataclass(frozen=True)
+class AdamSettings:
+    """A rate with all that goes with it. The limit on the norm applies before that on values."""
+
+    rate: float = 3e-4
+    betas: tuple[float, float] = (0.9, 0.999)
+    clip_value: float | None = None
+    clip_norm: float | None = None
+    epsilon: float = 1e-8
+
+
+class Adam:
+    def __init__(self, parameters: Iterable[Tensor], settings: float | AdamSettings) -> None:
+        self.settings = settings if isinstance(settings, AdamSettings) else AdamSettings(settings)
+        self.rate = self.settings.rate
+        self.parameters = list({id(tensor): tensor for tensor in parameters if not tensor.stop_gradient}.values())
+        self._means = [paddle.zeros_like(tensor) for tensor in self.parameters]
+        self._squares = [paddle.zeros_like(tensor) for tensor in self.parameters]
+        self._steps = 0
+
+    def minimize(self, loss: Tensor) -> None:
+        """Take one step down the gradient of `loss`."""
+        gradients = paddle.grad([loss], self.parameters, allow_unused=True)
+        self._steps += 1
+        settings = self.settings
+        beta1, beta2 = settings.betas
+        correction = math.sqrt(1 - beta2**self._steps)
+        step = AdamStep(
+            self.rate * correction / (1 - beta1**self._steps),
+            beta1,
+            beta2,
+            settings.epsilon * correction,
+            _scale_within(settings.clip_norm, gradients) if settings.clip_norm else 1.0,
+            settings.clip_value or math.inf,
+        )
+        for weights, gradient, mean, square in zip(self.parameters, gradients, self._means, self._squares, strict=True):
+            if gradient is not None:
+                adam_update(weights, gradient, mean, square, step)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"steps": self._steps, "means": to_arrays(self._means), "squares": to_arrays(self._squares)}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        set_from_arrays(self._means + self._squares, state["means"] + state["squares"])
+        self._steps = int(state["steps"])
+
+
+def _scale_within(limit: float, gradients: list[Tensor | None]) -> float:
+    flat = [gradient.flatten() for gradient in gradients if gradient is not None]
+    norm = math.sqrt(sum(paddle.matmul(vector, vector).item() for vector in flat))
+    return limit / max(norm, limit)

@@ -1,0 +1,11 @@
+# Textbook SAC: Haarnoja et al. 2018, "Soft Actor-Critic Algorithms and Applications".
+hidden_sizes: [256, 256]
+batch_size: 256
+learning_rate: 3e-4
+tau: 0.005
+gamma: 0.99
+alpha: 1.0
+learn_alpha: true
+n_step: 1
+normalize_obs: false
+actor_every: 1
