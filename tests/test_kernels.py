@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paddle_sac.kernels.dense import Dense
-from paddle_sac.kernels.dense_layout import ACTIVATIONS, DenseLayout, DropoutMasks
+from paddle_sac.kernels.dense_layout import ACTIVATIONS, UNLIMITED, DenseLayout, DropoutMasks
 from paddle_sac.kernels.gaussian import squashed_gaussian
 from paddle_sac.kernels.options import KernelOptions
 from paddle_sac.kernels.processor import HAS_BFLOAT16
@@ -61,6 +61,7 @@ layouts = st.builds(
     members=st.none() | st.integers(1, 10),
     activation=st.sampled_from(ACTIVATIONS),
     layer_norm=st.booleans(),
+    second_output_range=st.sampled_from([UNLIMITED, (-0.5, 0.3)]),
 )
 
 

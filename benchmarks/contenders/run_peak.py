@@ -11,7 +11,7 @@ SIZE = 2048
 matrix, result = np.ones((SIZE, SIZE), np.float32), np.empty((SIZE, SIZE), np.float32)
 best = 0
 while True:
-    deadline, best = time.perf_counter() + report(best), 0
+    deadline, best = report(best) + time.perf_counter(), 0
     while (start := time.perf_counter()) < deadline:
         np.matmul(matrix, matrix, out=result)
         best = max(best, 2 * SIZE**3 / (time.perf_counter() - start) / 1e9)

@@ -32,19 +32,27 @@ class Adam:
         self._squares = [paddle.zeros_like(tensor) for tensor in self.parameters]
         self._steps = 0
 
-    def minimize(self, loss: Tensor) -> None:
-        """Take one step down the gradient of `loss`."""
-        gradients = paddle.grad([loss], self.parameters, allow_unused=True)
+    def minimize(self, losses: Tensor) -> Tensor:
+        """Step down the gradient of [..., rows, 1] `losses`, averaged over rows. Returns that loss."""
+        # The average stays out of the graph, where each node costs as much as a small layer.
+        per_row = 1 / losses.shape[-2]
+        self.step(paddle.grad([losses], self.parameters, allow_unused=True), per_row)
+        return losses.detach().sum() * per_row
+
+    def step(self, gradients: list[Tensor | None], scale: float = 1.0) -> None:
+        """Move against `scale` times these gradients."""
         self._steps += 1
         settings = self.settings
         beta1, beta2 = settings.betas
         correction = math.sqrt(1 - beta2**self._steps)
+        if settings.clip_norm:
+            scale *= settings.clip_norm / max(abs(scale) * _norm(gradients), settings.clip_norm)
         step = AdamStep(
             self.rate * correction / (1 - beta1**self._steps),
             beta1,
             beta2,
             settings.epsilon * correction,
-            _scale_within(settings.clip_norm, gradients) if settings.clip_norm else 1.0,
+            scale,
             settings.clip_value or math.inf,
         )
         for weights, gradient, mean, square in zip(self.parameters, gradients, self._means, self._squares, strict=True):
@@ -59,7 +67,6 @@ class Adam:
         self._steps = int(state["steps"])
 
 
-def _scale_within(limit: float, gradients: list[Tensor | None]) -> float:
+def _norm(gradients: list[Tensor | None]) -> float:
     flat = [gradient.flatten() for gradient in gradients if gradient is not None]
-    norm = math.sqrt(sum(paddle.matmul(vector, vector).item() for vector in flat))
-    return limit / max(norm, limit)
+    return math.sqrt(sum(paddle.matmul(vector, vector).item() for vector in flat))

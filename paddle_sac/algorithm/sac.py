@@ -112,23 +112,21 @@ class SAC(AlgorithmBase):
 
         q = stacked(self.model.value(obs, action))
         losses = self.head.losses(q, target)
-        loss = (losses if weight is None else losses * column(weight)).sum() * (1 / target.shape[0])
-        self.critic_optimizer.minimize(loss)
-        self.metrics.update(critic_loss=loss.detach(), critic_outputs=q.detach(), row_losses=losses.detach())
-        return self.metrics["critic_loss"]
+        loss = self.critic_optimizer.minimize(losses if weight is None else losses * column(weight))
+        self.metrics.update(critic_loss=loss, critic_outputs=q.detach(), row_losses=losses.detach())
+        return loss
 
     def actor_learn(self, obs: Any) -> Tensor:
         """Minimise E[alpha log pi(a|s) - Q(s, a)] through the draw, equation 9; then tune alpha."""
         with self._critics_frozen:
             chosen = self.distribution.outcomes(self.model.policy(obs), self.rng)
             q = self.head.actor_value(stacked(self.model.value(obs, chosen.action)))
-            loss = chosen.expect(chosen.log_prob * self.alpha - q).mean()
-            self.actor_optimizer.minimize(loss)
+            loss = self.actor_optimizer.minimize(chosen.expect(chosen.log_prob * self.alpha - q))
 
         log_prob = chosen.expect(chosen.log_prob).detach()
         self.temperature.learn(log_prob, chosen.target_entropy)
-        self.metrics.update(actor_loss=loss.detach(), log_prob=log_prob)
-        return self.metrics["actor_loss"]
+        self.metrics.update(actor_loss=loss, log_prob=log_prob)
+        return loss
 
     def sync_target(self, decay: float | None = None) -> None:
         """target = decay * target + (1 - decay) * critics, where decay is 1 - tau by default."""

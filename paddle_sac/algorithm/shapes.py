@@ -12,7 +12,7 @@ def column(values: Tensor) -> Tensor:
         values = values.reshape([-1, 1])
     if values.shape[1] != 1:
         raise ValueError(f"expected one number a row, as [B] or [B, 1], not {list(values.shape)}")
-    return values if values.dtype == paddle.float32 else values.astype("float32")
+    return values if values.dtype is paddle.float32 else values.astype("float32")
 
 
 def stacked(q: Tensor | Sequence[Tensor]) -> Tensor:

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 import paddle
 from paddle import Tensor
 
@@ -38,13 +39,13 @@ class LearnedTemperature:
         self._read_alpha()
 
     def learn(self, log_prob: Tensor, default_target: float) -> None:
-        """J(alpha) = E[-log alpha (log pi(a|s) + target entropy)], equation 18 in log alpha."""
+        """Equation 18, in log alpha. Its gradient is the entropy less its target."""
         target = default_target if self._target_entropy is None else self._target_entropy
-        self._optimizer.minimize(self._log_alpha * -(log_prob.mean().item() + target))
+        self._optimizer.step([-target - log_prob.mean()])
         self._read_alpha()
 
     def _read_alpha(self) -> None:
-        self.alpha: float = self._log_alpha.detach().exp().item()
+        self.alpha: float = float(np.exp(self._log_alpha.item()))
 
     def state_dict(self) -> dict[str, Any]:
         return {"log_alpha": to_arrays([self._log_alpha]), "optimizer": self._optimizer.state_dict()}

@@ -9,7 +9,7 @@ from paddle import Tensor
 from paddle.nn import functional
 
 from paddle_sac.kernels.dense_cpu import DenseKernels
-from paddle_sac.kernels.dense_layout import LAYER_NORM_EPSILON, DenseLayout, DropoutMasks
+from paddle_sac.kernels.dense_layout import LAYER_NORM_EPSILON, UNLIMITED, DenseLayout, DropoutMasks
 from paddle_sac.kernels.tensors import kernels_can_read, to_tensor
 
 
@@ -55,4 +55,7 @@ def _definition(
             x = getattr(functional, layout.activation)(x)
     if layout.members is None:
         x = x.squeeze(0)
-    return paddle.split(x, list(layout.outputs), axis=-1) if len(layout.outputs) > 1 else [x]
+    if len(layout.outputs) < 2:
+        return [x]
+    first, second = paddle.split(x, list(layout.outputs), axis=-1)
+    return first, second if layout.second_output_range == UNLIMITED else second.clip(*layout.second_output_range)

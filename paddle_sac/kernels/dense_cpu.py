@@ -34,7 +34,7 @@ class _Pass:
         self.job_start = (
             self._slots.ctypes.data, len(layout.layers), len(layout.hidden), members, member_size,
             tape_columns, ACTIVATIONS.index(layout.activation), layout.layer_norm,
-            layout.inputs[0], layout.result_widths[0], rows, plain,
+            layout.inputs[0], layout.result_widths[0], *layout.second_output_range, rows, plain,
         )  # fmt: skip
         planes = PLAIN_PLANES if plain else ALL_PLANES
         self.tape_floats = planes * members * tape_columns * whole_lines(rows)
@@ -89,8 +89,9 @@ class DenseKernels:
         return result
 
 
-def _two_addresses(tensors: Sequence[Tensor | None]) -> list[int]:
-    return [0 if tensor is None else tensor.data_ptr() for tensor in (*tensors, None)[:2]]
+def _two_addresses(tensors: Sequence[Tensor | None]) -> tuple[int, int]:
+    first, second = tensors[0], tensors[1] if len(tensors) > 1 else None
+    return 0 if first is None else first.data_ptr(), 0 if second is None else second.data_ptr()
 
 
 def _forward(
@@ -116,7 +117,7 @@ class _Dense(PyLayer):
     def backward(ctx: Any, *by_outputs: Tensor) -> Any:
         this, job_start, wanted, _ = ctx.saved
         shapes = (this.weights_shape, *this.input_shapes)
-        by_weights, *by_inputs = (empty(shape) if want else None for shape, want in zip(shapes, wanted, strict=True))
+        by_weights, *by_inputs = [empty(shape) if want else None for shape, want in zip(shapes, wanted, strict=True)]
         incoming = [gradient.contiguous() for gradient in by_outputs]
         weights_address = 0 if by_weights is None else by_weights.data_ptr()
         job = (*job_start, weights_address, *_two_addresses(by_inputs), *_two_addresses(incoming))

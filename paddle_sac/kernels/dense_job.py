@@ -31,6 +31,8 @@ class DenseJob(NamedTuple):
     layer_norm: bool
     first_input_width: int
     first_output_width: int
+    second_output_low: float
+    second_output_high: float
     rows: int
     plain: bool
     bfloat16: bool

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 ACTIVATIONS = ("relu", "silu", "tanh", "elu")
 LAYER_NORM_EPSILON = 1e-5
+UNLIMITED = (-np.inf, np.inf)
 
 
 class Layer(NamedTuple):
@@ -31,7 +32,7 @@ class DenseLayout:
     """`members` stacks that read the same input. A hidden layer is linear, dropout, norm, activation.
 
     One or two inputs are read side by side, and the last layer's columns are dealt to one or two
-    outputs. With no `outputs`, the result is the last hidden layer. Results are [members, rows,
+    outputs, of which the second may be clipped. With no `outputs`, the result is the last hidden layer. Results are [members, rows,
     width], or [rows, width] if `members` is None.
     """
 
@@ -41,6 +42,7 @@ class DenseLayout:
     members: int | None = None
     activation: str = "relu"
     layer_norm: bool = False
+    second_output_range: tuple[float, float] = UNLIMITED
 
     def __post_init__(self) -> None:
         widths = (*self.inputs, *self.hidden, *self.outputs)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from numpy import float32
+
 from paddle_sac.kernels.compiler import Floats, Ints, helper
 from paddle_sac.kernels.dense_job import (
     DELTA,
@@ -56,7 +58,11 @@ def forward(jobs: Sequence[DenseJob], part: int, parts: int, scratch: Floats) ->
         second = width - first
         copy_block(values, width, at(job.first_output, row * first), first, count, first)
         if is_given(job.second_output):
-            copy_block(at(values, first), width, at(job.second_output, row * second), second, count, second)
+            outputs = at(job.second_output, row * second)
+            copy_block(at(values, first), width, outputs, second, count, second)
+            low, high = float32(job.second_output_low), float32(job.second_output_high)
+            for index in range(count * second):
+                outputs[index] = low if outputs[index] < low else high if outputs[index] > high else outputs[index]
 
 
 @helper
@@ -68,12 +74,14 @@ def _gather_deltas(job: DenseJob, member: int, start: int, end: int, rows: Ints)
     """
     width, first = width_of(job, job.layers), job.first_output_width
     deltas, count = tape_row(job, DELTA, member, job.layers, start), 0
+    values = tape_row(job, VALUE, member, job.layers, 0)
     for row in range(start, end):
         source, target = member * job.rows + row, at(deltas, count * width)
         for column in range(first):
             target[column] = job.first_output[source * first + column]
         for column in range(width - first):
-            target[first + column] = job.second_output[source * (width - first) + column]
+            unclipped = job.second_output_low < values[row * width + first + column] < job.second_output_high
+            target[first + column] = job.second_output[source * (width - first) + column] if unclipped else ZERO
         needed = is_given(job.weights_gradient)
         for column in range(width):
             needed |= target[column] != ZERO

@@ -55,6 +55,11 @@ def as_ints(builder: Any, pointer: Any) -> Any:
     return builder.bitcast(pointer, ir.IntType(64).as_pointer())
 
 
+@instruction(types.int64)
+def as_number(builder: Any, pointer: Any) -> Any:
+    return builder.ptrtoint(pointer, ir.IntType(64))
+
+
 @instruction(types.float32)
 def power_of_two(builder: Any, exponent: Any) -> Any:
     """2 ** exponent, for a float32 that holds a whole number from -126 to 127."""

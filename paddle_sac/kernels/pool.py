@@ -9,15 +9,16 @@ import atexit
 import ctypes
 import struct
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, get_args, get_type_hints
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 import numpy as np
 from numba import types
 
 from paddle_sac.kernels.compiler import Ints, entry_point, helper, pointer_to
 from paddle_sac.kernels.intrinsics import (
+    as_number,
     at,
     atomic_load,
     atomic_store,
@@ -48,7 +49,19 @@ def _try_part(mailbox: Ints, part: int) -> bool:
     return True
 
 
-def _share(mailboxes: Ints, task: int, job: int, parts: int, scratch: int, stride: int) -> None:
+class _Order(NamedTuple):
+    """The task's job follows this in memory."""
+
+    mailboxes: Ints
+    task: int
+    parts: int
+    scratch: int
+    scratch_stride: int
+
+
+def _share(orders: Sequence[_Order]) -> None:
+    mailboxes, task, parts, scratch, stride = orders[0]
+    job = as_number(at(orders, 1))
     for part in range(parts):
         mailbox = at(mailboxes, part * _MAILBOX)
         mailbox[_TASK], mailbox[_JOB], mailbox[_PARTS] = task, job, parts
@@ -79,21 +92,20 @@ class _Pool:
 
     @cached_property
     def _entry_points(self) -> tuple[Any, Any]:
-        return entry_point(_share, _INTS, *[types.int64] * 5), entry_point(_serve, _INTS, types.int64)
+        return entry_point(_share, pointer_to(_Order)), entry_point(_serve, _INTS, types.int64)
 
     @cached_property
     def _share(self) -> Callable[..., None]:
         # PYFUNCTYPE keeps the GIL, so Python threads cannot enter the pool together.
-        word = ctypes.c_void_p
-        return ctypes.PYFUNCTYPE(None, *[word] * 6)(self._entry_points[0].address)
+        return ctypes.PYFUNCTYPE(None, ctypes.c_char_p)(self._entry_points[0].address)
 
-    def run(self, task: int, job: bytes, parts: int, scratch_floats: int) -> None:
+    def run(self, task: "Task", job: tuple[Any, ...], parts: int, scratch_floats: int) -> None:
         scratch = self._scratch
         if scratch.size < parts * scratch_floats:
             scratch = self._scratch = Buffer(parts * scratch_floats)
         if parts > 1:
             self._wake(parts - 1)
-        self._share(self._address, task, job, parts, scratch.address, 4 * scratch_floats)
+        self._share(task.pack(self._address, task.address, parts, scratch.address, 4 * scratch_floats, *job))
 
     def _wake(self, count: int) -> None:
         while len(self._workers) < count:
@@ -133,22 +145,23 @@ class Task:
     def __init__(self, function: Callable[..., None]) -> None:
         self._function = function
         self._job_class = get_args(get_type_hints(function)["jobs"])[0]
-        fields = get_type_hints(self._job_class).values()
+        fields = [*get_type_hints(_Order).values(), *get_type_hints(self._job_class).values()]
         layout = "".join("d" if field is float else "q" for field in fields)
-        self._pack = struct.Struct(layout).pack
+        self.pack = struct.Struct(layout).pack
 
     @cached_property
-    def _compiled(self) -> Any:
+    def address(self) -> int:
         job = pointer_to(self._job_class)
         scratch = types.CPointer(types.float32)
-        return entry_point(self._function, job, types.int64, types.int64, scratch)
+        self._compiled = entry_point(self._function, job, types.int64, types.int64, scratch)
+        return self._compiled.address
 
     def __call__(self, job: tuple[Any, ...], work: int = 0, scratch_floats: int = 0) -> None:
         """Run on as many threads as `work`, in multiply-adds or their cost, is worth."""
         parts = 1
         if work >= 2 * _WORK_PER_PART:
             parts = min(work // _WORK_PER_PART, current_options().threads)
-        _POOL.run(self._compiled.address, self._pack(*job), parts, scratch_floats)
+        _POOL.run(self, job, parts, scratch_floats)
 
 
 @helper

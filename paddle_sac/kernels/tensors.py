@@ -8,10 +8,15 @@ import paddle
 from numpy.typing import ArrayLike
 from paddle import Tensor, _C_ops
 
+from paddle_sac.kernels.memory import address_of
 from paddle_sac.kernels.options import current_options
 
 _FLOAT32 = paddle.float32
 _CPU = paddle.CPUPlace()
+# Asking each tensor where it lives costs a twentieth of a small update.
+_CPU_ONLY = not (
+    paddle.is_compiled_with_cuda() or paddle.is_compiled_with_xpu() or paddle.device.get_all_custom_device_type()
+)
 
 
 def kernels_can_read(*tensors: Tensor) -> bool:
@@ -19,9 +24,10 @@ def kernels_can_read(*tensors: Tensor) -> bool:
     if not (current_options().fast and paddle.in_dynamic_mode()):
         return False
     for tensor in tensors:
-        if not (tensor.dtype == _FLOAT32 and tensor.is_contiguous() and tensor.place.is_cpu_place()):
+        dtype = tensor.dtype
+        if not ((dtype is _FLOAT32 or dtype == _FLOAT32) and tensor.is_contiguous()):
             return False
-    return True
+    return _CPU_ONLY or all(tensor.place.is_cpu_place() for tensor in tensors)
 
 
 def require_shape(tensor: Tensor, shape: list[int], role: str) -> None:
@@ -38,9 +44,8 @@ def empty(shape: Sequence[int]) -> Tensor:
 def to_tensor(values: ArrayLike, like: Tensor) -> Tensor:
     """A float32 copy of `values` on the device of `like`."""
     array = np.asarray(values, np.float32, order="C")
-    place = like.place
-    if not place.is_cpu_place():
-        return paddle.to_tensor(array, place=place)
+    if not ((_CPU_ONLY or like.place.is_cpu_place()) and array.flags.writeable):
+        return paddle.to_tensor(array, place=like.place)
     tensor = empty(array.shape)
-    ctypes.memmove(tensor.data_ptr(), array.ctypes.data, array.nbytes)
+    ctypes.memmove(tensor.data_ptr(), address_of(array), array.nbytes)
     return tensor

@@ -6,11 +6,11 @@ from paddle import Tensor
 
 from paddle_sac.model.encoders import Encoder
 from paddle_sac.model.stack import DenseStack, StackStyle
-from paddle_sac.parl_bases import ModelBase
+from paddle_sac.model.layer import Layer
 from paddle_sac.randomness import Stream
 
 
-class Critics(ModelBase):
+class Critics(Layer):
     """`count` critics on one encoder, each with `outputs` numbers for an action."""
 
     def __init__(
@@ -27,4 +27,4 @@ class Critics(ModelBase):
         self.stack = DenseStack([encoder.size, action_dim], [outputs], style, count, rng)
 
     def value(self, obs: Any, action: Tensor) -> Tensor:
-        return self.stack(self.encoder(obs), action)[0]
+        return self.stack.forward(self.encoder.forward(obs), action)[0]

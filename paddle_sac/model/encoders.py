@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-import paddle
 from paddle import Tensor
 
+from paddle_sac.model.layer import Layer
 from paddle_sac.model.stack import DenseStack, StackStyle
 from paddle_sac.randomness import Stream
 
 
-class Encoder(paddle.nn.Layer):
+class Encoder(Layer):
     """The plainest encoder: a vector is its own features."""
 
     def __init__(self, size: int) -> None:

@@ -9,10 +9,10 @@ from paddle_sac.model.actor import CategoricalActor, GaussianActor
 from paddle_sac.model.critic import Critics
 from paddle_sac.model.encoders import Encoder
 from paddle_sac.model.stack import DenseStack, StackStyle
-from paddle_sac.parl_bases import ModelBase
+from paddle_sac.model.layer import Layer
 
 
-class Model(ModelBase):
+class Model(Layer):
     """An actor and its critics.
 
     `Model(obs_dim, action_dim)` builds a Gaussian actor and twin critics. In place of either, give

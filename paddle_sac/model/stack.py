@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import paddle
 from numpy.typing import NDArray
 from paddle import Tensor
 
 from paddle_sac.kernels.dense import Dense
-from paddle_sac.kernels.dense_layout import DenseLayout, DropoutMasks
+from paddle_sac.kernels.dense_layout import UNLIMITED, DenseLayout, DropoutMasks
 from paddle_sac.kernels.tensors import to_tensor
 from paddle_sac.model.initial import dense_weights, paddle_seeded_stream, parameter
+from paddle_sac.model.layer import Layer
 from paddle_sac.randomness import Stream
 
 _DROPOUT_WINDOWS = 1 << 16
@@ -29,13 +29,14 @@ class StackStyle:
     noisy: bool = False
     init: str = "uniform"
     zero_output: bool = False
+    second_output_range: tuple[float, float] = UNLIMITED
 
     def layout(self, inputs: Sequence[int], outputs: Sequence[int], members: int | None = None) -> DenseLayout:
-        widths = (tuple(map(int, sizes)) for sizes in (inputs, self.hidden_sizes, outputs))
-        return DenseLayout(*widths, members, self.activation, self.layer_norm)  # type: ignore[call-arg, arg-type]
+        ins, hidden, outs = (tuple(map(int, sizes)) for sizes in (inputs, self.hidden_sizes, outputs))
+        return DenseLayout(ins, hidden, outs, members, self.activation, self.layer_norm, self.second_output_range)
 
 
-class DenseStack(paddle.nn.Layer):
+class DenseStack(Layer):
     """One stack, or `members` of them. Dropout and weight noise apply in training mode."""
 
     def __init__(
