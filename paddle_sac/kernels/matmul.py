@@ -13,6 +13,7 @@ from paddle_sac.kernels.intrinsics import at, is_given
 from paddle_sac.kernels.tiles import LANES, PANEL, TILE_ROWS
 
 NO_FLOOR = np.float32(-np.inf)
+_STRIP = 4 * PANEL  # columns packed at once: long enough runs for the prefetcher, and fits in L2
 
 
 class Matrix(NamedTuple):
@@ -25,26 +26,30 @@ class Matrix(NamedTuple):
 
 def scratch_floats(rows: int, depth: int) -> int:
     """The working memory of `product`."""
-    return (rows + 2 * PANEL) * (depth // PANEL + 1) * PANEL
+    return (rows + PANEL + _STRIP) * (depth // LANES + 2) * LANES
 
 
 @helper
-def _pack_rows(source: Floats, stride: int, depth: int, columns: int, bf16: bool, panel: Floats) -> None:
-    if bf16:
-        for row in range(0, depth, 2):
-            even, odd_columns = at(source, row * stride), columns if row + 1 < depth else 0
-            tiles.zip_rows(even, columns, at(even, stride), odd_columns, at(panel, row * LANES))
-    else:
-        for row in range(depth):
-            tiles.copy_row(at(source, row * stride), columns, at(panel, row * PANEL))
+def _pack_rows(source: Floats, stride: int, depth: int, columns: int, bf16: bool, panels: Floats, padded: int) -> None:
+    """Panels of `padded` rows each, from a matrix that is summed down its columns."""
+    for row in range(0, depth, 2 if bf16 else 1):
+        for column in range(0, columns, PANEL):
+            even, rest = at(source, row * stride + column), columns - column
+            if bf16:
+                target = at(panels, column * padded + row * LANES)
+                tiles.zip_rows(even, rest, at(even, stride), rest if row + 1 < depth else 0, target)
+            else:
+                tiles.copy_row(even, rest, at(panels, column * padded + row * PANEL))
 
 
 @helper
-def _pack_columns(source: Floats, stride: int, depth: int, columns: int, bf16: bool, panel: Floats) -> None:
+def _pack_columns(source: Floats, stride: int, depth: int, columns: int, bf16: bool, panels: Floats, padded: int) -> None:
+    """The same, from a matrix that is summed along its rows."""
     per_word = 2 if bf16 else 1
     for column in range(0, columns, LANES):
+        panel = at(panels, (column - column % PANEL) * padded + column % PANEL)
         for row in range(0, depth, LANES * per_word):
-            block, target = at(source, column * stride + row), at(panel, row // per_word * PANEL + column)
+            block, target = at(source, column * stride + row), at(panel, row // per_word * PANEL)
             if bf16:
                 tiles.transpose_bfloat16(block, stride, columns - column, depth - row, target)
             else:
@@ -65,25 +70,23 @@ def product(
     """result = max(left @ right + bias, floor), where `shape` is (rows, depth, columns)."""
     rows, depth, columns = shape
     words = (depth + 1) // 2 if bf16 else depth
-    padded = (words + LANES - 1) // LANES * LANES
-    panel, packed = scratch, at(scratch, padded * PANEL)
+    padded = ((words + LANES - 1) // LANES + 1) * LANES  # with a gap, so rows fall in different cache sets
+    panels, packed = scratch, at(scratch, padded * _STRIP)
 
     if left.transposed:
-        for row in range(0, rows, PANEL):
-            _pack_rows(at(left.data, row), left.stride, depth, rows - row, bf16, at(packed, row * padded))
+        _pack_rows(left.data, left.stride, depth, rows, bf16, packed, padded)
     elif bf16:
         for row in range(rows):
             for word in range(0, words, LANES):
                 source = at(left.data, row * left.stride + 2 * word)
                 tiles.round_words(source, depth - 2 * word, at(packed, row * padded + word))
 
-    for column in range(0, columns, PANEL):
-        width = min(PANEL, columns - column)
+    for strip in range(0, columns, _STRIP):
+        width = min(_STRIP, columns - strip)
         if right.transposed:
-            _pack_columns(at(right.data, column * right.stride), right.stride, depth, width, bf16, panel)
+            _pack_columns(at(right.data, strip * right.stride), right.stride, depth, width, bf16, panels, padded)
         else:
-            _pack_rows(at(right.data, column), right.stride, depth, width, bf16, panel)
-        panel_bias = at(bias, column if is_given(bias) else 0)
+            _pack_rows(at(right.data, strip), right.stride, depth, width, bf16, panels, padded)
         for row in range(0, rows, TILE_ROWS):
             if left.transposed:
                 start, row_stride, word_stride = at(packed, (row - row % PANEL) * padded + row % PANEL), 1, PANEL
@@ -92,14 +95,15 @@ def product(
             else:
                 start, row_stride, word_stride = at(left.data, row * left.stride), left.stride, 1
             source = (start, row_stride, word_stride, rows - row)
-            corner = at(result.data, row * result.stride + column)
-            target = (corner, result.stride, width, panel_bias, floor)
-            if bf16:
-                tiles.multiply_bfloat16(source, panel, words, target)
-            elif width > LANES:
-                tiles.multiply_float32(source, panel, words, target)
-            else:
-                tiles.multiply_narrow(source, panel, words, target)
+            for column in range(strip, strip + width, PANEL):
+                panel, corner = at(panels, (column - strip) * padded), at(result.data, row * result.stride + column)
+                target = (corner, result.stride, columns - column, at(bias, column if is_given(bias) else 0), floor)
+                if bf16:
+                    tiles.multiply_bfloat16(source, panel, words, target)
+                elif columns - column > LANES:
+                    tiles.multiply_float32(source, panel, words, target)
+                else:
+                    tiles.multiply_narrow(source, panel, words, target)
 
 
 @helper

@@ -1,6 +1,7 @@
 """Working memory for kernels."""
 
 import ctypes
+import platform
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,14 @@ from numpy.typing import NDArray
 CACHE_LINE = 16  # floats
 _LARGEST_KEPT = 1 << 26  # floats
 _NOTHING = ctypes.c_char * 0
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning each freed gradient to the system, to fault it in again next step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+        ctypes.CDLL(None).mallopt(trim_threshold, 128 << 20)
 
 
 def whole_lines(floats: int) -> int:
