@@ -47,7 +47,10 @@ def run_study(name, study, runs, jobs):
 def print_table(name, study):
     with (HERE / "results" / f"{name}.csv").open() as file:
         rows = list(csv.DictReader(file))
-    print(f"\n{name}\n\n| Variant | Last, by seed | Mean over the curve | First at the goal, by seed |\n|---|---|---|---|")
+    print(
+        f"\n{name}\n\n| Variant | Last, by seed | Mean over the curve | First at the goal, by seed "
+        "|\n|---|---|---|---|"
+    )
     for variant, settings in study["variants"].items():
         metric, goal = study.get("metric", "eval_return"), settings.get("stop_at_return", study.get("goal"))
         by_seed = groupby((row for row in rows if row["variant"] == variant), lambda row: row["seed"])
@@ -55,7 +58,9 @@ def print_table(name, study):
         last = ", ".join(f"{curve[max(curve)]:.4g}" for curve in curves)
         areas = [statistics.mean(curve.values()) for curve in curves]
         error = f" ± {statistics.stdev(areas) / len(areas) ** 0.5:.2g}" if len(areas) > 1 else ""
-        reached = [next((f"{step:,}" for step in curve if curve[step] >= goal), "never") for curve in curves if goal]
+        reached = [
+            next((f"{step:,}" for step in curve if curve[step] >= goal), "never") for curve in curves if goal
+        ]
         print(f"| {variant} | {last} | {statistics.mean(areas):.4g}{error} | {'; '.join(reached)} |")
 
 
@@ -63,7 +68,9 @@ def main():
     studies = YAML(typ="safe", pure=True).load(HERE / "studies.yaml")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="+", choices=studies)
-    parser.add_argument("--runs", type=Path, default=HERE.parent / "runs" / "studies", help="Where runs are kept.")
+    parser.add_argument(
+        "--runs", type=Path, default=HERE.parent / "runs" / "studies", help="Where runs are kept."
+    )
     parser.add_argument("--jobs", type=int, default=2, help="Runs at a time.")
     parser.add_argument("--tables-only", action="store_true", help="Read results/ and train nothing.")
     arguments = parser.parse_args()

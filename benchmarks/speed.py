@@ -97,11 +97,15 @@ def measure(case, names, turns, seconds):
     with ExitStack() as stack:
         contenders = {}
         for name in names:
-            contenders[name] = Contender(name, BASE | case, stack.enter_context(tempfile.TemporaryDirectory()))
+            contenders[name] = Contender(
+                name, BASE | case, stack.enter_context(tempfile.TemporaryDirectory())
+            )
             stack.enter_context(contenders[name].process)
         for contender in contenders.values():
             contender.result()
-        rounds = [{name: contender.turn(seconds) for name, contender in contenders.items()} for _ in range(turns)]
+        rounds = [
+            {name: contender.turn(seconds) for name, contender in contenders.items()} for _ in range(turns)
+        ]
     return {name: [each[name] for each in rounds] for name in names}
 
 
@@ -118,7 +122,10 @@ def main():
         for name, values in rates.items():
             median = statistics.median(values)
             lead = "" if "peak" in name else f"{first / median:.2f}"
-            print(f"| {label} | {name} | {median:.1f} | {min(values):.0f} to {max(values):.0f} | {lead} |", flush=True)
+            print(
+                f"| {label} | {name} | {median:.1f} | {min(values):.0f} to {max(values):.0f} | {lead} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -46,7 +46,9 @@ def require_unused(directory: Path) -> None:
         raise UserError(f"{directory} is a file. Choose another --run-dir.")
     leftovers = {_LOCK, CONFIG + PARTIAL_SUFFIX}  # of a run that was killed before it began
     if directory.is_dir() and any(path.name not in leftovers for path in directory.iterdir()):
-        raise UserError(f"{directory} is not empty. Continue its run with --resume, or choose another --run-dir.")
+        raise UserError(
+            f"{directory} is not empty. Continue its run with --resume, or choose another --run-dir."
+        )
 
 
 def new_run(env: str | None) -> Path:
@@ -75,7 +77,9 @@ def claimed(directory: Path) -> Iterator[None]:
             try:
                 lock.acquire()
             except Timeout:
-                raise UserError(f"another process is training in {directory}. Stop it, or choose another --run-dir.") from None
+                raise UserError(
+                    f"another process is training in {directory}. Stop it, or choose another --run-dir."
+                ) from None
         yield
     finally:
         lock.release()

@@ -24,12 +24,16 @@ def normal(rng, *shape, scale=1.0):
 def values_and_gradients(options, operation, arrays, wanted=None, silent_rows=0.0):
     """The outputs, then the gradients of a fixed random mix of them."""
     wanted = wanted or [True] * len(arrays)
-    tensors = [paddle.to_tensor(array, stop_gradient=not want) for array, want in zip(arrays, wanted, strict=True)]
+    tensors = [
+        paddle.to_tensor(array, stop_gradient=not want) for array, want in zip(arrays, wanted, strict=True)
+    ]
     rng = np.random.default_rng(0)
     with options.applied():
         outputs = operation(*tensors)
         heard = (rng.random([*outputs[0].shape[:-1], 1]) >= silent_rows).astype(np.float32)
-        loss = sum((output * paddle.to_tensor(normal(rng, *output.shape) * heard)).sum() for output in outputs)
+        loss = sum(
+            (output * paddle.to_tensor(normal(rng, *output.shape) * heard)).sum() for output in outputs
+        )
         gradients = paddle.grad(loss, [tensor for tensor in tensors if not tensor.stop_gradient])
     return [tensor.numpy() for tensor in (*outputs, *gradients)]
 
@@ -70,18 +74,25 @@ def test_dense_equals_its_definition(layout, rows, seed, dropout, wanted_bits, s
     operation, arrays = dense_case(layout, rows, seed, dropout)
     wanted = [bool(wanted_bits >> bit & 1) for bit in range(len(arrays))]
     wanted[-1] |= not any(wanted)
-    fast, stock = (values_and_gradients(options, operation, arrays, wanted, silent_rows) for options in (FAST, STOCK))
+    fast, stock = (
+        values_and_gradients(options, operation, arrays, wanted, silent_rows) for options in (FAST, STOCK)
+    )
     assert_close(fast, stock, 1e-3)
 
 
 def test_dense_equals_paddles_own_layers():
     paddle.seed(0)
     nn = paddle.nn
-    layers = nn.Sequential(nn.Linear(5, 9), nn.LayerNorm(9), nn.Silu(), nn.Linear(9, 7), nn.LayerNorm(7), nn.Silu())
+    layers = nn.Sequential(
+        nn.Linear(5, 9), nn.LayerNorm(9), nn.Silu(), nn.Linear(9, 7), nn.LayerNorm(7), nn.Silu()
+    )
     for parameter in layers.parameters():
         parameter.set_value(paddle.randn(parameter.shape))
     weights = paddle.concat([parameter.flatten() for parameter in layers.parameters()]).unsqueeze(0)
-    operation, x = Dense(DenseLayout((5,), (9, 7), (), activation="silu", layer_norm=True)), paddle.randn([6, 5])
+    operation, x = (
+        Dense(DenseLayout((5,), (9, 7), (), activation="silu", layer_norm=True)),
+        paddle.randn([6, 5]),
+    )
     for options in (FAST, STOCK):
         with options.applied():
             results = [operation(weights, [x])[0].numpy(), operation.infer(weights, x.numpy())]
@@ -93,7 +104,9 @@ def test_dense_equals_paddles_own_layers():
 def test_threads_never_change_a_bit(members, bfloat16):
     layout = DenseLayout((9, 3), (131, 257), (2,), members, "silu", layer_norm=True)
     case = dense_case(layout, rows=101)
-    one, *others = (values_and_gradients(KernelOptions(True, threads, bfloat16), *case) for threads in (1, 2, 5))
+    one, *others = (
+        values_and_gradients(KernelOptions(True, threads, bfloat16), *case) for threads in (1, 2, 5)
+    )
     for other in others:
         assert_close(other, one, tolerance=0)
 
@@ -101,7 +114,9 @@ def test_threads_never_change_a_bit(members, bfloat16):
 @pytest.mark.skipif(not HAS_BFLOAT16, reason="needs a processor with bfloat16")
 def test_bfloat16_rounds_and_stays_close():
     case = dense_case(DenseLayout((9, 3), (131, 257, 128), (2,), 2, "tanh"), rows=77)
-    rounded, exact = (values_and_gradients(options, *case) for options in (KernelOptions(bfloat16=True), STOCK))
+    rounded, exact = (
+        values_and_gradients(options, *case) for options in (KernelOptions(bfloat16=True), STOCK)
+    )
     assert_close(rounded, exact, 2e-2)
     assert np.abs(rounded[0] - exact[0]).max() > 1e-5
 

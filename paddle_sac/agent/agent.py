@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from paddle_sac.agent import snapshot
 from paddle_sac.agent.hardware import kernel_options
-from paddle_sac.agent.inputs import Inputs
+from paddle_sac.agent.inputs import inputs_for
 from paddle_sac.agent.memory import Memory
 from paddle_sac.algorithm import SAC
 from paddle_sac.config import Config
@@ -41,10 +41,10 @@ class Agent(AgentBase):
         self.config = config = config or Config(normalize_obs=False, precision="float32")
         self.observations = ObservationFormat(observation_space)
         self.actions = action_format(action_space)
-        self._like = algorithm.model.parameters()[0]
-        self.inputs = Inputs(self.observations, config, self._like)
-        self._learning = kernel_options(config)
-        self._acting = self._learning._replace(bfloat16=False)
+        self.like = algorithm.model.parameters()[0]
+        self.inputs = inputs_for(self.observations, self.actions, config, self.like, algorithm.rng)
+        self.learning = kernel_options(config)
+        self._acting = self.learning._replace(bfloat16=False)
         self._plain_stack = plain_stack(algorithm.model)
         self._steps_per_decision = config.chunk_len * config.action_repeat
         self.reset()
@@ -71,23 +71,42 @@ class Agent(AgentBase):
             self._planned.extend(action for action in chunk for _ in range(self.config.action_repeat))
         return self.actions.to_env(self._planned.popleft(), batch)
 
-    def decide(self, frames: NDArray[Any], memory: Memory, explore: bool) -> NDArray[Any]:
-        """A chunk of actions for each frame, in the policy's units."""
+    def decide(
+        self, frames: NDArray[Any], memory: Memory, explore: bool, instead: NDArray[np.float32] | None = None
+    ) -> NDArray[Any]:
+        """A chunk of actions for each frame, in the policy's units; or note that `instead` was taken."""
         frames = memory.stacked(frames, self.config.frame_stack)
         with self._acting.applied():
-            if self._plain_stack is not None and not explore:
-                actions = self.alg.distribution.mode_of_array(self._plain_stack.infer(self.inputs.vector(frames)))
+            if instead is not None and not self.config.recurrent:
+                actions = instead
+            elif self._plain_stack is not None and not explore:
+                actions = self.alg.distribution.mode_of_array(
+                    self._plain_stack.infer(self.inputs.vector(frames))
+                )
             else:
                 with paddle.no_grad():
-                    obs = self.inputs.for_acting(frames)
-                    actions = (self.alg.sample(obs)[0] if explore else self._mode(obs)).numpy()
+                    obs = self.inputs.for_acting(frames, memory)
+                    chosen = (
+                        self.alg.sample(obs, self.noise(len(frames), memory))[0]
+                        if explore
+                        else self._mode(obs)
+                    )
+                actions = chosen.numpy() if instead is None else instead
+                self.inputs.remember(obs, actions, memory)
         memory.end_step()
         return actions
 
-    def watch(self, frames: NDArray[Any], actions: NDArray[np.float32], memory: Memory) -> None:
-        """Keep `memory` up to date through a step whose actions came from elsewhere."""
-        memory.stacked(frames, self.config.frame_stack)
-        memory.end_step()
+    def noise(self, rows: int, memory: Memory) -> NDArray[np.float32] | None:
+        """The next standard normal draws of each episode, if exploration is correlated in time."""
+        correlation = self.config.noise_correlation
+        if not correlation:
+            return None
+        first, fresh = self.alg.rng.standard_normal(
+            (2, rows, self.actions.size * self.config.chunk_len), np.float32
+        )
+        noise = correlation * memory.recall("noise", first) + (1 - correlation**2) ** 0.5 * fresh
+        memory.keep("noise", noise)
+        return noise
 
     def _mode(self, obs: Any) -> paddle.Tensor:
         model = self.alg.model
@@ -103,18 +122,22 @@ class Agent(AgentBase):
         self, obs: Any, action: ArrayLike, reward: ArrayLike, next_obs: Any, terminal: ArrayLike
     ) -> tuple[float, float]:
         """One update from transitions as the environment gave them. Returns the two losses."""
-        if self.config.frame_stack > 1 or self.config.chunk_len > 1:
-            raise UserError("this policy spans several steps, so single transitions cannot train it. Use train().")
+        if self.config.frame_stack > 1 or self.config.chunk_len > 1 or self.config.recurrent:
+            raise UserError(
+                "this policy spans several steps, so single transitions cannot train it. Use train()."
+            )
         frames = np.stack([self.observations.encode(each)[0] for each in (obs, next_obs)])[:, :, None]
         discount = self.alg.gamma * (1 - np.asarray(terminal, np.float32))
-        rewards, discounts = (np.asarray(each, np.float32).reshape(frames.shape[1], 1) for each in (reward, discount))
+        rewards, discounts = (
+            np.asarray(each, np.float32).reshape(frames.shape[1], 1) for each in (reward, discount)
+        )
         return self.update(Batch(frames, self.actions.from_env(action), rewards, discounts))
 
     def update(self, batch: Batch) -> tuple[float, float]:
         """One update from replay."""
-        like = self._like
-        with self._learning.applied():
-            obs, next_obs = self.inputs.for_learning(batch.frames)
+        like = self.like
+        with self.learning.applied():
+            obs, next_obs = self.inputs.for_learning(batch)
             critic_loss, actor_loss = self.alg.learn(
                 obs,
                 to_tensor(batch.action, like),
@@ -126,6 +149,10 @@ class Agent(AgentBase):
             )
         return critic_loss.item(), actor_loss.item()
 
+    def errors(self) -> NDArray[np.float32]:
+        """How wrong the critics were on each row of the latest update: the root of their mean loss."""
+        return np.sqrt(np.abs(self.alg.metrics["row_losses"].numpy().mean(0)[:, 0]))
+
     def metrics(self) -> dict[str, float]:
         """Of the latest update."""
         alg, latest = self.alg, self.alg.metrics
@@ -135,7 +162,10 @@ class Agent(AgentBase):
                 q = alg.head.values(latest["critic_outputs"])
             metrics |= {"critic_loss": latest["critic_loss"].item(), "q": q.mean().item()}
         if "log_prob" in latest:
-            metrics |= {"actor_loss": latest["actor_loss"].item(), "entropy": -latest["log_prob"].mean().item()}
+            metrics |= {
+                "actor_loss": latest["actor_loss"].item(),
+                "entropy": -latest["log_prob"].mean().item(),
+            }
         return metrics
 
     def save(self, path: str | PathLike[str]) -> None:

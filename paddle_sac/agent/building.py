@@ -12,6 +12,7 @@ from paddle_sac.algorithm.heads import Head
 from paddle_sac.algorithm.temperature import Temperature
 from paddle_sac.capacity import require_memory
 from paddle_sac.config import Config
+from paddle_sac.config.conflicts import conflicts_with_task
 from paddle_sac.config.settings import Hardware
 from paddle_sac.envs.actions import action_format
 from paddle_sac.envs.observations import ObservationFormat
@@ -22,10 +23,17 @@ from paddle_sac.randomness import Purpose, Stream, derive_seed
 from paddle_sac.run_directory import model_file
 
 
-def build_agent(config: Config, observation_space: Space, action_space: Space, training: bool = True) -> Agent:
+def build_agent(
+    config: Config, observation_space: Space, action_space: Space, training: bool = True
+) -> Agent:
     select_device(config)
     actions, head = action_format(action_space), _head(config)
-    blueprint = Blueprint(config, ObservationFormat(observation_space), actions, head)
+    observations = ObservationFormat(observation_space)
+    for conflict in conflicts_with_task(
+        config, actions.choices > 0, bool(observations.image_shapes), observations.vector_size > 0
+    ):
+        raise UserError(conflict)
+    blueprint = Blueprint(config, observations, actions, head)
     needed = blueprint.bytes_needed(config.batch_size if training else 1)
     require_memory(needed, "the networks", "Lower hidden_sizes, critics or batch_size.")
     rng = Stream(derive_seed(config.seed, Purpose.LEARNER))
@@ -74,7 +82,9 @@ def load(path: str | PathLike[str], device: str = "auto") -> Agent:
     with reading(file):
         tree = read_tree(file)
         if tree["own_model"]:
-            raise UserError(f"{file} holds a model of your own. Build the agent again, and call its restore().")
+            raise UserError(
+                f"{file} holds a model of your own. Build the agent again, and call its restore()."
+            )
         # The machine that trained it has no say in how this one runs it.
         config = Config(**tree["settings"] | dict(Hardware()) | {"device": device})
         spaces = build_space(tree["observation_space"]), build_space(tree["action_space"])

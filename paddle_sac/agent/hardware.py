@@ -17,7 +17,9 @@ def select_device(config: Config) -> None:
             "paddlepaddle-gpu as the README says; or use --device cpu."
         )
     if config.device == "gpu" and paddle.device.cuda.device_count() == 0:
-        raise UserError("Paddle finds no GPU. Check the driver and CUDA_VISIBLE_DEVICES, or use --device cpu.")
+        raise UserError(
+            "Paddle finds no GPU. Check the driver and CUDA_VISIBLE_DEVICES, or use --device cpu."
+        )
     if config.device != "auto":
         paddle.set_device(config.device)
     if gpu_build:  # other builds refuse these flags

@@ -22,7 +22,9 @@ class Memory:
         """What `keep` was given, with the rows of `at_start` for episodes that have just begun."""
         kept = self._arrays.get(name, at_start)
         if len(kept) != len(at_start):
-            raise UserError(f"the policy is following {len(kept)} episodes, not {len(at_start)}. Call reset() first.")
+            raise UserError(
+                f"the policy is following {len(kept)} episodes, not {len(at_start)}. Call reset() first."
+            )
         if self._fresh:
             fresh, kept = list(self._fresh), kept.copy()
             kept[fresh] = at_start[fresh]

@@ -21,7 +21,7 @@ _LEARNER_PARTS = ("actor_optimizer", "critic_optimizer", "temperature", "rng")
 def snapshot(agent: "Agent", with_learner: bool) -> Tree:
     """The policy and critics and, `with_learner`, all else that the next update depends on."""
     alg = agent.alg
-    tree = {
+    tree: Tree = {
         "settings": agent.config.saved(),
         "own_model": agent.own_model,
         "observation_space": describe_space(agent.observations.space),
@@ -37,7 +37,9 @@ def snapshot(agent: "Agent", with_learner: bool) -> Tree:
 
 def restore(agent: "Agent", tree: Tree, path: Path) -> None:
     alg, weights = agent.alg, tree["weights"]
-    require_same_task(agent, build_space(tree["observation_space"]), build_space(tree["action_space"]), str(path))
+    require_same_task(
+        agent, build_space(tree["observation_space"]), build_space(tree["action_space"]), str(path)
+    )
     tensors = alg.model.state_dict()
     if _shapes(tensors) != _shapes(weights):
         raise UserError(f"{path} holds other networks than this agent's. Open it with paddle_sac.load.")
@@ -57,7 +59,8 @@ def require_same_task(agent: "Agent", observation_space: Space, action_space: Sp
     """Refuse spaces that the agent's policy cannot read, or cannot act in."""
     ours, theirs = agent.actions, action_format(action_space)
     same_actions = (ours.choices, ours.space.shape) == (theirs.choices, theirs.space.shape) and all(
-        np.allclose(getattr(ours.space, bound, 0), getattr(theirs.space, bound, 0)) for bound in ("low", "high", "start")
+        np.allclose(getattr(ours.space, bound, 0), getattr(theirs.space, bound, 0))
+        for bound in ("low", "high", "start")
     )
     observations = ObservationFormat(observation_space)
     if not same_actions or observations.signature != agent.observations.signature:

@@ -27,7 +27,9 @@ class Adam:
     def __init__(self, parameters: Iterable[Tensor], settings: float | AdamSettings) -> None:
         self.settings = settings if isinstance(settings, AdamSettings) else AdamSettings(settings)
         self.rate = self.settings.rate
-        self.parameters = list({id(tensor): tensor for tensor in parameters if not tensor.stop_gradient}.values())
+        self.parameters = list(
+            {id(tensor): tensor for tensor in parameters if not tensor.stop_gradient}.values()
+        )
         self._means = [paddle.zeros_like(tensor) for tensor in self.parameters]
         self._squares = [paddle.zeros_like(tensor) for tensor in self.parameters]
         self._steps = 0
@@ -55,7 +57,9 @@ class Adam:
             scale,
             settings.clip_value or math.inf,
         )
-        for weights, gradient, mean, square in zip(self.parameters, gradients, self._means, self._squares, strict=True):
+        for weights, gradient, mean, square in zip(
+            self.parameters, gradients, self._means, self._squares, strict=True
+        ):
             if gradient is not None:
                 adam_update(weights, gradient, mean, square, step)
 

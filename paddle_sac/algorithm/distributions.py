@@ -26,8 +26,12 @@ class Outcomes(NamedTuple):
     probability: Tensor | None = None
 
     def expect(self, values: Tensor) -> Tensor:
-        """E over a ~ pi of `values`, which has a column for each outcome."""
-        return values if self.probability is None else (self.probability * values).sum(-1, keepdim=True)
+        """E over a ~ pi. For discrete actions, axis 1 of `values` runs over them."""
+        if self.probability is None:
+            return values
+        if values.ndim == 2:
+            return (self.probability * values).sum(-1, keepdim=True)
+        return paddle.matmul(self.probability.unsqueeze(1), values).squeeze(1)
 
 
 class SquashedGaussian:
@@ -44,7 +48,9 @@ class SquashedGaussian:
     def mode_of_array(self, mean: NDArray[np.float32]) -> NDArray[Any]:
         return np.tanh(mean) if self._scale == 1 else np.tanh(mean) * self._scale
 
-    def sample(self, policy: Sequence[Tensor], rng: Stream, noise: NDArray[np.float32] | None = None) -> tuple[Tensor, Tensor]:
+    def sample(
+        self, policy: Sequence[Tensor], rng: Stream, noise: NDArray[np.float32] | None = None
+    ) -> tuple[Tensor, Tensor]:
         mean, log_std = policy
         if noise is None:
             noise = rng.standard_normal(tuple(mean.shape), np.float32)

@@ -1,7 +1,8 @@
 """Critic heads: what a critic's outputs mean, and the loss that trains them.
 
-Outputs have shape [critics, batch, size]. `backup` is the soft Bellman backup, from next values to
-targets; each head applies it to its own form of a value.
+Outputs are [critics, batch, size], with an axis for the actions after the batch if they cover all
+discrete ones. `expect` averages that axis under the policy, and `backup` is the soft Bellman
+backup. Each head applies the two to its own form of a value.
 """
 
 from abc import ABC, abstractmethod
@@ -17,7 +18,7 @@ from paddle_sac.kernels.quantiles import quantile_huber_loss, sort_rows
 from paddle_sac.kernels.tensors import to_tensor
 from paddle_sac.randomness import Stream
 
-Backup = Callable[[Tensor], Tensor]
+Map = Callable[[Tensor], Tensor]
 
 
 class Head(ABC):
@@ -37,9 +38,9 @@ class Head(ABC):
     def losses(self, outputs: Tensor, target: Tensor) -> Tensor:
         """The loss of each critic on each row."""
 
-    def target(self, next_outputs: Tensor, backup: Backup) -> Tensor:
+    def target(self, next_outputs: Tensor, expect: Map, backup: Map) -> Tensor:
         """Clipped double Q: back up the lowest critic."""
-        return backup(self.values(next_outputs).amin(0))
+        return backup(expect(self.values(next_outputs).amin(0)))
 
     def heeded(self, outputs: Tensor, rng: Stream) -> Tensor:
         if self._subset is None:
@@ -71,21 +72,27 @@ class CategoricalHead(Head):
     """Logits of the return over evenly spaced atoms (Bellemare et al. 2017)."""
 
     def __init__(
-        self, atoms: int = 51, v_min: float = -10.0, v_max: float = 10.0, subset: int | None = None, actor_q: str = "min"
+        self,
+        atoms: int = 51,
+        v_min: float = -10.0,
+        v_max: float = 10.0,
+        subset: int | None = None,
+        actor_q: str = "min",
     ) -> None:
         super().__init__(subset, actor_q)
         self.size = atoms
         self._range = v_min, v_max
 
     def values(self, outputs: Tensor) -> Tensor:
-        return expectation(outputs, *self._range)
+        return expectation(outputs, *self._range).flatten(2)
 
-    def target(self, next_outputs: Tensor, backup: Backup) -> Tensor:
-        lowest = self.values(next_outputs).argmin(0).squeeze(-1)
+    def target(self, next_outputs: Tensor, expect: Map, backup: Map) -> Tensor:
+        lowest = self.values(next_outputs).argmin(0).flatten()
         rows = len(lowest)
-        logits = paddle.gather(next_outputs.flatten(0, 1), lowest * rows + paddle.arange(rows))
+        logits = paddle.gather(next_outputs.flatten(0, -2), lowest * rows + paddle.arange(rows))
+        masses = expect(functional.softmax(logits).reshape(next_outputs.shape[1:]))
         atoms = to_tensor(np.linspace(*self._range, self.size)[None], like=logits)
-        return spread_over_bins(backup(atoms), functional.softmax(logits), *self._range, self.size)
+        return spread_over_bins(backup(atoms), masses, *self._range, self.size)
 
     def losses(self, outputs: Tensor, target: Tensor) -> Tensor:
         return cross_entropy(outputs, target)
@@ -102,25 +109,29 @@ class TwoHotHead(CategoricalHead):
         sign = (symlog >= 0).astype(symlog.dtype) * 2 - 1  # never 0, or a new critic has no slope
         return sign * (sign * symlog).expm1()
 
-    def target(self, next_outputs: Tensor, backup: Backup) -> Tensor:
-        value = Head.target(self, next_outputs, backup)
-        return spread_over_bins(value.sign() * value.abs().log1p(), paddle.ones_like(value), *self._range, self.size)
+    def target(self, next_outputs: Tensor, expect: Map, backup: Map) -> Tensor:
+        value = Head.target(self, next_outputs, expect, backup)
+        return spread_over_bins(
+            value.sign() * value.abs().log1p(), paddle.ones_like(value), *self._range, self.size
+        )
 
 
 class QuantileHead(Head):
     """TQC (Kuznetsov et al. 2020): pool all critics' quantiles, and drop the highest few."""
 
-    def __init__(self, quantiles: int = 25, drop: int = 2, subset: int | None = None, actor_q: str = "mean") -> None:
+    def __init__(
+        self, quantiles: int = 25, drop: int = 2, subset: int | None = None, actor_q: str = "mean"
+    ) -> None:
         super().__init__(subset, actor_q)
         self.size = quantiles
         self._kept = quantiles - drop
 
     def values(self, outputs: Tensor) -> Tensor:
-        return outputs.mean(-1, keepdim=True)
+        return outputs.mean(-1, keepdim=True).flatten(2)
 
-    def target(self, next_outputs: Tensor, backup: Backup) -> Tensor:
-        pooled = sort_rows(next_outputs.transpose([1, 0, 2]).flatten(1))
-        return backup(pooled[:, : self._kept * len(next_outputs)])
+    def target(self, next_outputs: Tensor, expect: Map, backup: Map) -> Tensor:
+        pooled = sort_rows(paddle.concat(next_outputs.unbind(), axis=-1))
+        return backup(expect(pooled[..., : self._kept * len(next_outputs)]))
 
     def losses(self, outputs: Tensor, target: Tensor) -> Tensor:
         return quantile_huber_loss(outputs, target)

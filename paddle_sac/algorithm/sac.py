@@ -102,13 +102,14 @@ class SAC(AlgorithmBase):
 
         with paddle.no_grad():
             following = self.distribution.outcomes(self.model.policy(next_obs), self.rng)
+            entropy_cost = following.expect(following.log_prob) * self.alpha
 
             def backup(next_q: Tensor) -> Tensor:
-                soft_value = following.expect(next_q - following.log_prob * self.alpha)  # equation 3
+                soft_value = next_q - entropy_cost  # equation 3
                 return column(reward) + column(discount) * soft_value  # equation 2
 
             next_q = stacked(self.target_model.value(next_obs, following.action))
-            target = self.head.target(self.head.heeded(next_q, self.rng), backup)
+            target = self.head.target(self.head.heeded(next_q, self.rng), following.expect, backup)
 
         q = stacked(self.model.value(obs, action))
         losses = self.head.losses(q, target)

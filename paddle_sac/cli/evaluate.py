@@ -13,12 +13,24 @@ from paddle_sac.config import Config
 from paddle_sac.errors import UserError
 from paddle_sac.notices import notify
 
-_SETTINGS = {"env": "env", "env_kwargs": "env_kwargs", "episodes": "eval_episodes", "seed": "seed", "device": "device"}
+_SETTINGS = {
+    "env": "env",
+    "env_kwargs": "env_kwargs",
+    "episodes": "eval_episodes",
+    "seed": "seed",
+    "device": "device",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--restore", nargs="?", type=Path, metavar="PATH", help="A run or a model file. By default the newest run's best model.")
+    add(
+        "--restore",
+        nargs="?",
+        type=Path,
+        metavar="PATH",
+        help="A run or a model file. By default the newest run's best model.",
+    )
     add("--env", metavar="ID", help="By default the one it was trained on.")
     add("--env-kwargs", nargs="+", metavar="KEY=VALUE", help="By default those it was trained with.")
     add("--episodes", default="10", metavar="N", help="Default: 10.")
@@ -28,7 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: dict[str, Any]) -> None:
-    request = Config(**{setting: flags[name] for name, setting in _SETTINGS.items() if flags[name] is not None})
+    request = Config(
+        **{setting: flags[name] for name, setting in _SETTINGS.items() if flags[name] is not None}
+    )
     path = run_directory.model_file(flags["restore"] or run_directory.newest_run(holding=run_directory.BEST))
     with redirect_stdout(sys.stderr):  # whatever an environment prints is not the result
         result = _score(path, request)
@@ -53,7 +67,10 @@ def _score(path: Path, request: Config) -> dict[str, Any]:
     if env_id is None:
         raise UserError(f"{path} was trained on an environment with no id. Name one with --env.")
     if request.env is None and names_a_module(env_id):
-        raise UserError(f"{path} names {env_id!r}, and making that would import a module. If you trust it, pass it as --env.")
+        raise UserError(
+            f"{path} names {env_id!r}, and making that would import a module. If you trust it, pass "
+            "it as --env."
+        )
     env_id = current_id(env_id)
     same_env = env_id.rpartition(":")[2] == (agent.config.env or "").rpartition(":")[2]
     env_kwargs = (agent.config.env_kwargs if same_env else {}) | request.env_kwargs

@@ -22,7 +22,9 @@ class Parser(argparse.ArgumentParser):
         parsed, unknown = super().parse_known_args(args, namespace)
         if unknown:
             word = unknown[0].partition("=")[0]
-            raise UserError(f"there is no option {word}.{suggestion(word, self._option_string_actions)} See --help.")
+            raise UserError(
+                f"there is no option {word}.{suggestion(word, self._option_string_actions)} See --help."
+            )
         return parsed, unknown
 
     def error(self, message: str) -> NoReturn:

@@ -13,7 +13,9 @@ from paddle_sac.errors import UserError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s --env ID [options]\n       %(prog)s --resume [--run-dir PATH] [options]"
-    parser.add_argument("--config", type=Path, metavar="FILE", help="A YAML file of any of the settings below.")
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="A YAML file of any of the settings below."
+    )
     add_setting_flags(parser)
 
 

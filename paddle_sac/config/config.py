@@ -16,6 +16,8 @@ _UNSAVED = {"run_dir", "resume"}
 
 class Config(
     settings.Hardware,
+    settings.Exploration,
+    settings.Encoders,
     settings.Networks,
     settings.Critics,
     settings.Losses,

@@ -18,7 +18,10 @@ def conflicts(config: Any) -> Iterator[str]:
     if config.critic_head == "quantile" and config.drop_quantiles >= config.quantiles:
         yield "drop_quantiles must be below quantiles, or the target is empty."
     if config.critic_head != "scalar" and config.critic_loss != "mse":
-        yield f"critic_loss {config.critic_loss} needs critic_head scalar; {config.critic_head} has its own loss."
+        yield (
+            f"critic_loss {config.critic_loss} needs critic_head scalar; {config.critic_head} has its "
+            "own loss."
+        )
     if config.learned_reward and not config.reward_model:
         yield "learned_reward needs reward_model, the path of a saved Paddle inference model."
     if config.reward_model and not config.learned_reward:
@@ -27,6 +30,27 @@ def conflicts(config: Any) -> Iterator[str]:
         yield "learned_reward distance_to_goal needs reward_demos, to find the goal."
     if config.cudnn_deterministic and config.cudnn_autotune:
         yield "cudnn_autotune is not deterministic. Turn it or cudnn_deterministic off."
+    for other, chosen in (
+        ("frame_stack", config.frame_stack > 1),
+        ("prioritized", config.prioritized),
+        ("hindsight", config.hindsight == "on"),
+    ):
+        if config.recurrent and chosen:
+            yield f"recurrent cannot be combined with {other}. Choose one."
     least = 2 * config.num_envs * (config.frame_stack + 1)
     if config.replay_size and config.replay_size < least:
         yield f"replay_size must be at least {least} for this num_envs and frame_stack."
+
+
+def conflicts_with_task(config: Any, discrete: bool, has_images: bool, has_vector: bool) -> Iterator[str]:
+    if discrete and config.chunk_len > 1:
+        yield "chunk_len needs continuous actions, and these are discrete. Use action_repeat."
+    if discrete and config.noise_correlation:
+        yield "noise_correlation needs continuous actions, and these are discrete. Try curiosity."
+    if has_images and config.recurrent:
+        yield "recurrent cannot read images. Use frame_stack."
+    if config.curiosity and not has_vector:
+        yield (
+            "curiosity predicts the observation's numbers, and this one has only images. Try "
+            "noise_correlation."
+        )

@@ -134,7 +134,7 @@ class Losses(Group):
     learn_alpha: bool = True
     """Tune the temperature toward the target entropy."""
     target_entropy: Number | None = None
-    """By default minus the number of action dimensions, over the whole chunk."""
+    """By default -1 for each action dimension of a chunk, or 0.3 log(choices) if discrete."""
     learning_rate: Positive = 3e-4
     """Adam's rate, wherever none of the next three is given."""
     actor_lr: Positive | None = None
@@ -221,6 +221,44 @@ class Networks(Group):
     """Learned noise on the actor's weights, off in evaluation."""
 
 
+class Encoders(Group):
+    """Images and memory"""
+
+    cnn_multiplier: Size = 16
+    """Channels of the first of four convolutions; each next one doubles them."""
+    image_shift: Count = 4
+    """Most pixels by which training images are shifted at random."""
+    recurrent: bool = False
+    """Give the actor and the critics a GRU each, trained on sequences."""
+    gru_units: Size = 64
+    """Size of a GRU's state."""
+    sequence_len: Annotated[Size, Field(le=10_000)] = 16
+    """Consecutive transitions that a GRU is trained on."""
+    burn_in: Annotated[Count, Field(le=10_000)] = 16
+    """Earlier steps that it reads first. No gradient comes from them, but one flows through them."""
+
+
+class Exploration(Group):
+    """Goals, priorities and exploration"""
+
+    hindsight: Switch = "auto"
+    """Relabel goals with those reached later in the episode. With auto, in goal environments."""
+    hindsight_share: Share = 0.8
+    """Share of a batch that is relabelled."""
+    prioritized: bool = False
+    """Replay transitions in proportion to their error."""
+    priority_exponent: Share = 0.6
+    """Power of the error in a priority."""
+    importance_exponent: Share = 0.5
+    """How fully importance weights undo that bias."""
+    noise_correlation: BelowOne = 0.0
+    """Correlation of the exploration noise from one step to the next, in the warm-up too."""
+    curiosity: NonNegative = 0.0
+    """Mean size of a bonus for the disagreement of models that predict the next observation."""
+    curiosity_models: Annotated[Size, Field(ge=2, le=1000)] = 8
+    """Number of those models."""
+
+
 class Hardware(Group):
     """Hardware"""
 
@@ -238,4 +276,15 @@ class Hardware(Group):
     """Have cuDNN search for its fastest convolutions."""
 
 
-GROUPS: tuple[type[Group], ...] = (Run, Reporting, Environment, Schedule, Losses, Critics, Networks, Hardware)
+GROUPS: tuple[type[Group], ...] = (
+    Run,
+    Reporting,
+    Environment,
+    Schedule,
+    Losses,
+    Critics,
+    Networks,
+    Encoders,
+    Exploration,
+    Hardware,
+)

@@ -32,16 +32,18 @@ def overlay(earlier: Settings, later: Settings) -> Settings:
 
 
 def resolve(given: Settings) -> Settings:
-    """`given`, over its preset or else its task's tuning."""
+    """`given`, over its preset or else its task's tuning. A preset may name one to build on."""
     preset = given.get("preset")
     base = _task_tuning(str(given.get("env"))) if preset is None else _preset(str(preset))
-    return overlay(_with_size_table(base), _with_size_table(given))
+    return overlay(resolve(base) if base else {}, _with_size_table(given))
 
 
 def _preset(name: str) -> Settings:
     if name not in preset_names():
         known = preset_names()
-        raise UserError(f"there is no preset {name}.{suggestion(name, known)} The presets: {', '.join(known)}.")
+        raise UserError(
+            f"there is no preset {name}.{suggestion(name, known)} The presets: {', '.join(known)}."
+        )
     return read_settings(_PRESETS / f"{name}.yaml")
 
 

@@ -41,6 +41,10 @@ class BoxActions:
         offsets = np.reshape(actions, (-1, self.size)) - self._centre
         return (offsets / np.where(self._radius > 0, self._radius, 1)).astype(np.float32)
 
+    def features(self, actions: NDArray[Any]) -> NDArray[np.float32]:
+        """As a network's input."""
+        return actions
+
     def random(self, rows: int, chunk_len: int, rng: Stream) -> NDArray[np.float32]:
         return rng.random((rows, chunk_len * self.size), np.float32) * 2 - 1
 
@@ -58,6 +62,9 @@ class DiscreteActions:
 
     def from_env(self, actions: ArrayLike) -> NDArray[np.float32]:
         return (np.reshape(actions, (-1, 1)) - self.space.start).astype(np.float32)
+
+    def features(self, actions: NDArray[Any]) -> NDArray[np.float32]:
+        return (actions == np.arange(self.choices)).astype(np.float32)
 
     def random(self, rows: int, chunk_len: int, rng: Stream) -> NDArray[np.float32]:
         return rng.integers(self.choices, size=(rows, 1)).astype(np.float32)

@@ -47,7 +47,9 @@ class DecisionEnv:
         """Unless the environment says otherwise."""
         return self.env.spec is None or not self.env.spec.nondeterministic
 
-    def begin(self, seed: int, actions: Sequence[NDArray[np.float32]] = ()) -> tuple[NDArray[Any], int | None]:
+    def begin(
+        self, seed: int, actions: Sequence[NDArray[np.float32]] = ()
+    ) -> tuple[NDArray[Any], int | None]:
         """Start an episode and take `actions`. Gives the frame, and the fingerprint if not ended."""
         frame = self._frame(self.env.reset(seed=seed)[0])
         seen = fingerprint(frame)
@@ -81,5 +83,7 @@ class DecisionEnv:
     def _frame(self, obs: Any) -> NDArray[Any]:
         frames, batch = self.observations.encode(obs)
         if len(frames) != 1:
-            raise UserError(f"the environment gave a batch {batch} of observations. Give one environment, not a vector.")
+            raise UserError(
+                f"the environment gave a batch {batch} of observations. Give one environment, not a vector."
+            )
         return frames[0]

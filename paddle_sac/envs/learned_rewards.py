@@ -24,7 +24,9 @@ class _InferenceModel:
         weights = Path(f"{prefix}.pdiparams")
         programs = [path for suffix in ("json", "pdmodel") if (path := Path(f"{prefix}.{suffix}")).is_file()]
         if not programs or not weights.is_file():
-            raise UserError(f"there is no inference model at {prefix}. Give the path that paddle.jit.save was given.")
+            raise UserError(
+                f"there is no inference model at {prefix}. Give the path that paddle.jit.save was given."
+            )
         self._prefix = prefix
         options = inference.Config(str(programs[0]), str(weights))
         options.disable_glog_info()
@@ -32,7 +34,9 @@ class _InferenceModel:
         try:
             self._predictor = inference.create_predictor(options)
         except (RuntimeError, ValueError, OSError) as error:
-            raise UserError(f"{programs[0]} is not a Paddle inference model. Save it with paddle.jit.save.") from error
+            raise UserError(
+                f"{programs[0]} is not a Paddle inference model. Save it with paddle.jit.save."
+            ) from error
 
     def __call__(self, values: ArrayLike) -> NDArray[np.float64]:
         predictor, batch = self._predictor, np.ascontiguousarray(values, np.float32)[None]
@@ -41,7 +45,8 @@ class _InferenceModel:
             predictor.run()
         except (RuntimeError, ValueError) as error:
             raise UserError(
-                f"the reward model {self._prefix} cannot read an input of shape {batch.shape}. Check reward_input."
+                f"the reward model {self._prefix} cannot read an input of shape {batch.shape}. Check "
+                "reward_input."
             ) from error
         output = predictor.get_output_handle(predictor.get_output_names()[0]).copy_to_cpu()
         return output.astype(np.float64).ravel()
@@ -62,7 +67,9 @@ def _distance_to_goal(model: _InferenceModel, demos: Path) -> Callable[[Any], fl
         with np.load(demos, allow_pickle=False) as archive:
             ends = [demo[[0, -1]] for demo in archive.values()]
     except (OSError, ValueError, TypeError, IndexError, EOFError, BadZipFile) as error:
-        raise UserError(f"cannot read demonstrations from {demos}. Save them with numpy.savez(path, *demos).") from error
+        raise UserError(
+            f"cannot read demonstrations from {demos}. Save them with numpy.savez(path, *demos)."
+        ) from error
     goal = sum(model(last) for _, last in ends) / max(len(ends), 1)
     distance = sum(np.linalg.norm(model(first) - goal) for first, _ in ends) / max(len(ends), 1)
     if not distance > 0:

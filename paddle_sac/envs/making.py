@@ -31,7 +31,9 @@ def current_id(env_id: str) -> str:
         _import(module)
         namespace, name, version = parse_env_id(registered)
     except gymnasium.error.Error:
-        raise UserError(f"{env_id!r} is not an environment id. One looks like Pendulum-v1 or module:Env-v0.") from None
+        raise UserError(
+            f"{env_id!r} is not an environment id. One looks like Pendulum-v1 or module:Env-v0."
+        ) from None
     spec = gymnasium.registry.get(registered)
     if spec is not None and not _is_tombstone(spec):
         return env_id
@@ -84,7 +86,9 @@ def _make_registered(config: Config, extra: dict[str, Any]) -> Env:
             return gymnasium.make(env_id, disable_env_checker=True, **arguments)
     except (gymnasium.error.DependencyNotInstalled, ImportError) as error:
         if "mujoco" in str(error).lower():
-            raise UserError(f'{env_id} needs MuJoCo. In the checkout, run: pip install ".[mujoco]"') from error
+            raise UserError(
+                f'{env_id} needs MuJoCo. In the checkout, run: pip install ".[mujoco]"'
+            ) from error
         raise UserError(f"{env_id} needs a package that is not installed: {error}") from error
     except (TypeError, ValueError, AssertionError) as error:
         if not config.env_kwargs:

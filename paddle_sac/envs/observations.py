@@ -6,6 +6,7 @@ A frame is float32. If the space has images it is uint8: the floats' bytes, then
 import math
 from collections.abc import Iterator
 from functools import reduce
+from itertools import accumulate
 from operator import getitem
 from typing import Any, NamedTuple
 
@@ -80,7 +81,7 @@ def _leaves(space: Space, path: tuple[Any, ...] = ()) -> Iterator[Leaf]:
         for index, part in enumerate(space):
             yield from _leaves(part, (*path, index))
     elif isinstance(space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary):
-        if math.prod(space.shape):
+        if 0 not in (space.shape or ()):
             yield Leaf(path, space)
     else:
         raise unsupported_observation(space)
@@ -97,9 +98,11 @@ class ObservationFormat:
         self.image_shapes = [shape for leaf in self._images if (shape := leaf.image_shape)]
         self.vector_size = sum(leaf.width for leaf in self._vectors)
         self.dtype = np.dtype(np.uint8 if self._images else np.float32)
-        pixels = sum(leaf.width for leaf in self._images)
-        self.frame_size = 4 * self.vector_size + pixels if pixels else self.vector_size
-        self._plain_shape = space.shape if isinstance(space, spaces.Box) and not pixels else None
+        *self.image_starts, frame_bytes = accumulate(
+            (leaf.width for leaf in self._images), initial=4 * self.vector_size
+        )
+        self.frame_size = frame_bytes // self.dtype.itemsize
+        self._plain_shape = space.shape if isinstance(space, spaces.Box) and not self._images else None
 
     @property
     def signature(self) -> list[tuple[tuple[Any, ...], tuple[int, ...], int]]:
@@ -118,29 +121,29 @@ class ObservationFormat:
             values = leaf.read(obs)
             if values.shape != batch + leaf.space.shape:
                 part = f"part {list(leaf.path)} of the" if leaf.path else "the"
-                raise UserError(f"{part} observation has shape {values.shape}, but its space has {leaf.space.shape}.")
+                raise UserError(
+                    f"{part} observation has shape {values.shape}, but its space has {leaf.space.shape}."
+                )
             return values
 
-        parts = [leaf.floats(checked(leaf)) for leaf in self._vectors]
+        parts: list[Any] = [leaf.floats(checked(leaf)) for leaf in self._vectors]
         if self._images:
             floats = [np.ascontiguousarray(part).view(np.uint8) for part in parts]
             parts = [*floats, *(leaf.pixels(checked(leaf)) for leaf in self._images)]
         return np.ascontiguousarray(np.concatenate(parts, axis=1)), batch
 
     def vector(self, frames: NDArray[Any]) -> NDArray[np.float32]:
-        """Everything but the images."""
+        """A view of everything but the images."""
         if not self._images:
             return frames
-        return np.ascontiguousarray(frames[..., : 4 * self.vector_size]).view(np.float32)
-
-    def images(self, frames: NDArray[Any]) -> list[NDArray[np.uint8]]:
-        """A view of each image, as [..., height, width, channels]."""
-        edges = np.cumsum([4 * self.vector_size, *map(math.prod, self.image_shapes)])
-        views = zip(edges, edges[1:], self.image_shapes, strict=False)
-        return [frames[..., start:end].reshape(*frames.shape[:-1], *shape) for start, end, shape in views]
+        if not self._vectors:
+            return np.empty((*frames.shape[:-1], 0), np.float32)
+        return frames[..., : 4 * self.vector_size].view(np.float32)
 
     def columns(self, key: str) -> slice:
         """Where a Dict's key lies in the vector."""
-        owners = np.repeat([leaf.path[:1] == (key,) for leaf in self._vectors], [leaf.width for leaf in self._vectors])
+        owners = np.repeat(
+            [leaf.path[:1] == (key,) for leaf in self._vectors], [leaf.width for leaf in self._vectors]
+        )
         found = np.flatnonzero(owners)
         return slice(found[0], found[-1] + 1) if len(found) else slice(0, 0)

@@ -45,7 +45,9 @@ def spread_over_bins(points: Tensor, masses: Tensor, low: float, high: float, bi
         return result
     distances = positions.clip(0, bins - 1).unsqueeze(-1) - to_tensor(np.arange(bins), like=points)
     shares = functional.relu(1 - distances.abs())
-    return paddle.matmul(masses.unsqueeze(1), shares).squeeze(1) + 0 * positions.sum(-1, keepdim=True)  # keeps NaN
+    return paddle.matmul(masses.unsqueeze(1), shares).squeeze(1) + 0 * positions.sum(
+        -1, keepdim=True
+    )  # keeps NaN
 
 
 @helper
@@ -102,7 +104,7 @@ def _cross_entropy(jobs: Sequence[RowJob], part: int, parts: int, probabilities:
 
 class _SpreadJob(NamedTuple):
     rows: int
-    count: int
+    points: int
     bins: int
     positions: Floats
     masses: Floats
@@ -116,7 +118,7 @@ def _spread(jobs: Sequence[_SpreadJob], part: int, parts: int, scratch: Floats) 
         job.result[index] = ZERO
     for row in range(job.rows):
         bins = at(job.result, row * job.bins)
-        for index in range(row * job.count, (row + 1) * job.count):
+        for index in range(row * job.points, (row + 1) * job.points):
             position, mass = job.positions[index], job.masses[index]
             if not np.isfinite(position):
                 bins[0] = np.nan

@@ -58,4 +58,6 @@ def _definition(
     if len(layout.outputs) < 2:
         return [x]
     first, second = paddle.split(x, list(layout.outputs), axis=-1)
-    return first, second if layout.second_output_range == UNLIMITED else second.clip(*layout.second_output_range)
+    return first, second if layout.second_output_range == UNLIMITED else second.clip(
+        *layout.second_output_range
+    )

@@ -66,7 +66,9 @@ class DenseKernels:
             found = self._passes[rows, dropout] = _Pass(self._layout, rows, dropout)
         return found
 
-    def __call__(self, weights: Tensor, inputs: Sequence[Tensor], dropout: DropoutMasks | None) -> Sequence[Tensor]:
+    def __call__(
+        self, weights: Tensor, inputs: Sequence[Tensor], dropout: DropoutMasks | None
+    ) -> Sequence[Tensor]:
         this = self._pass(inputs[0].shape[0], dropout is not None)
         require_shape(weights, this.weights_shape, "the stack's weights")
         for tensor, shape in zip(inputs, this.input_shapes, strict=True):
@@ -84,7 +86,19 @@ class DenseKernels:
             raise ValueError(f"the network takes float32 {this.input_shapes}, not {rows.shape}")
         require_shape(weights, this.weights_shape, "the stack's weights")
         result, tape = np.empty(this.output_shapes[0], np.float32), Loan(this.tape_floats)
-        job = (*this.job_start, False, weights.data_ptr(), tape.address, 0, 0, 0, address_of(rows), 0, address_of(result), 0)
+        job = (
+            *this.job_start,
+            False,
+            weights.data_ptr(),
+            tape.address,
+            0,
+            0,
+            0,
+            address_of(rows),
+            0,
+            address_of(result),
+            0,
+        )
         dense_tasks.forward(job, this.work, this.scratch_floats)
         return result
 
@@ -98,7 +112,7 @@ def _forward(
     this: _Pass, dropout: DropoutMasks | None, weights: Tensor, inputs: Sequence[Tensor]
 ) -> tuple[list[Tensor], tuple[Any, ...], Loan]:
     outputs, tape = [empty(shape) for shape in this.output_shapes], Loan(this.tape_floats)
-    masks = (0, 0) if dropout is None else map(address_of, dropout)
+    masks = (0, 0) if dropout is None else (address_of(dropout.table), address_of(dropout.starts))
     job_start = (*this.job_start, current_options().bfloat16, weights.data_ptr(), tape.address, *masks)
     job = (*job_start, 0, *_two_addresses(inputs), *_two_addresses(outputs))
     dense_tasks.forward(job, this.work, this.scratch_floats)
@@ -117,7 +131,9 @@ class _Dense(PyLayer):
     def backward(ctx: Any, *by_outputs: Tensor) -> Any:
         this, job_start, wanted, _ = ctx.saved
         shapes = (this.weights_shape, *this.input_shapes)
-        by_weights, *by_inputs = [empty(shape) if want else None for shape, want in zip(shapes, wanted, strict=True)]
+        by_weights, *by_inputs = [
+            empty(shape) if want else None for shape, want in zip(shapes, wanted, strict=True)
+        ]
         incoming = [gradient.contiguous() for gradient in by_outputs]
         weights_address = 0 if by_weights is None else by_weights.data_ptr()
         job = (*job_start, weights_address, *_two_addresses(by_inputs), *_two_addresses(incoming))

@@ -88,7 +88,9 @@ def member_share(count: int, members: int, member: int, part: int, parts: int) -
 
 
 @helper
-def copy_block(source: Floats, source_stride: int, target: Floats, target_stride: int, rows: int, columns: int) -> None:
+def copy_block(
+    source: Floats, source_stride: int, target: Floats, target_stride: int, rows: int, columns: int
+) -> None:
     for row in range(rows):
         source_row, target_row = at(source, row * source_stride), at(target, row * target_stride)
         for column in range(columns):

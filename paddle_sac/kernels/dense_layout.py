@@ -32,8 +32,8 @@ class DenseLayout:
     """`members` stacks that read the same input. A hidden layer is linear, dropout, norm, activation.
 
     One or two inputs are read side by side, and the last layer's columns are dealt to one or two
-    outputs, of which the second may be clipped. With no `outputs`, the result is the last hidden layer. Results are [members, rows,
-    width], or [rows, width] if `members` is None.
+    outputs, of which the second may be clipped. With no `outputs`, the result is the last hidden layer.
+    Results are [members, rows, width], or [rows, width] if `members` is None.
     """
 
     inputs: tuple[int, ...]

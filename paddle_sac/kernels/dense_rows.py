@@ -68,7 +68,9 @@ def _normalise(values: Floats, normed: Floats, gain: Floats, shift: Floats, widt
 
 
 @helper
-def _normalise_backward(deltas: Floats, kept: Floats, normed: Floats, gain: Floats, inverse_std: np.float32, width: int) -> None:
+def _normalise_backward(
+    deltas: Floats, kept: Floats, normed: Floats, gain: Floats, inverse_std: np.float32, width: int
+) -> None:
     total = along = ZERO
     for index in range(width):
         kept[index] = deltas[index]

@@ -21,7 +21,7 @@ from paddle_sac.kernels.dense_job import (
 from paddle_sac.kernels.dense_rows import finish_rows, finish_rows_backward
 from paddle_sac.kernels.elementary import ZERO
 from paddle_sac.kernels.intrinsics import absent, as_ints, at, is_given
-from paddle_sac.kernels.matmul import NO_FLOOR, Matrix, product, row_product
+from paddle_sac.kernels.matmul import NO_FLOOR, Matrix, column_sums, product, row_product
 from paddle_sac.kernels.memory import CACHE_LINE
 from paddle_sac.kernels.pool import Task, share_of
 
@@ -62,7 +62,9 @@ def forward(jobs: Sequence[DenseJob], part: int, parts: int, scratch: Floats) ->
             copy_block(at(values, first), width, outputs, second, count, second)
             low, high = float32(job.second_output_low), float32(job.second_output_high)
             for index in range(count * second):
-                outputs[index] = low if outputs[index] < low else high if outputs[index] > high else outputs[index]
+                outputs[index] = (
+                    low if outputs[index] < low else high if outputs[index] > high else outputs[index]
+                )
 
 
 @helper
@@ -81,7 +83,9 @@ def _gather_deltas(job: DenseJob, member: int, start: int, end: int, rows: Ints)
             target[column] = job.first_output[source * first + column]
         for column in range(width - first):
             unclipped = job.second_output_low < values[row * width + first + column] < job.second_output_high
-            target[first + column] = job.second_output[source * (width - first) + column] if unclipped else ZERO
+            target[first + column] = (
+                job.second_output[source * (width - first) + column] if unclipped else ZERO
+            )
         needed = is_given(job.weights_gradient)
         for column in range(width):
             needed |= target[column] != ZERO
@@ -91,7 +95,9 @@ def _gather_deltas(job: DenseJob, member: int, start: int, end: int, rows: Ints)
 
 
 @helper
-def _spread_rows(deltas: Floats, stride: int, width: int, start: int, end: int, rows: Ints, count: int) -> None:
+def _spread_rows(
+    deltas: Floats, stride: int, width: int, start: int, end: int, rows: Ints, count: int
+) -> None:
     """Undo the gathering: each row back in its place, and zeros in those left out."""
     for row in range(end - 1, start - 1, -1):
         kept = count > 0 and rows[count - 1] == row
@@ -129,33 +135,28 @@ def backward_deltas(jobs: Sequence[DenseJob], part: int, parts: int, scratch: Fl
 
 
 @helper
-def _column_sums(values: Floats, factors: Floats, rows: int, width: int, sums: Floats) -> None:
-    for column in range(width):
-        sums[column] = ZERO
-    for row in range(rows):
-        row_values, row_factors = at(values, row * width), at(factors, row * width)
-        if is_given(factors):
-            for column in range(width):
-                sums[column] += row_values[column] * row_factors[column]
-        else:
-            for column in range(width):
-                sums[column] += row_values[column]
-
-
-@helper
 def _weights_gradient(job: DenseJob, member: int, slot: int, start: int, end: int, scratch: Floats) -> None:
     fan_in, width = width_of(job, slot - 1), width_of(job, slot)
     matrix, bias, gain, shift = layer_parts(job, job.weights_gradient, member, slot)
     deltas = tape_row(job, DELTA, member, slot, 0)
     left = Matrix(at(tape_row(job, VALUE, member, slot - 1, 0), start), fan_in, True)
     right, result = Matrix(deltas, width, False), Matrix(at(matrix, start * width), width, False)
-    product(left, right, result, (end - start, job.rows, width), absent(), NO_FLOOR, in_bfloat16(job, slot), scratch)
+    product(
+        left,
+        right,
+        result,
+        (end - start, job.rows, width),
+        absent(),
+        NO_FLOOR,
+        in_bfloat16(job, slot),
+        scratch,
+    )
     if start == 0:
-        _column_sums(deltas, absent(), job.rows, width, bias)
+        column_sums(deltas, absent(), job.rows, width, bias)
     if end == fan_in and job.layer_norm and slot <= job.hidden_layers:
         norm_deltas = tape_row(job, NORM_DELTA, member, slot, 0)
-        _column_sums(norm_deltas, tape_row(job, NORMED, member, slot, 0), job.rows, width, gain)
-        _column_sums(norm_deltas, absent(), job.rows, width, shift)
+        column_sums(norm_deltas, tape_row(job, NORMED, member, slot, 0), job.rows, width, gain)
+        column_sums(norm_deltas, absent(), job.rows, width, shift)
 
 
 @helper

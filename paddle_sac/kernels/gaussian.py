@@ -108,9 +108,6 @@ class _Draw(PyLayer):
     def backward(ctx: Any, by_action: Tensor, by_log_prob: Tensor) -> Any:
         by_action, by_log_prob = by_action.contiguous(), by_log_prob.contiguous()
         by_mean, by_log_std = empty(ctx.noise.shape), empty(ctx.noise.shape)
-        job = _Job(
-            *ctx.job[:5], by_action.data_ptr(), by_log_prob.data_ptr(),
-            by_mean.data_ptr(), by_log_std.data_ptr(),
-        )  # fmt: skip
+        job = (*ctx.job[:5], *(each.data_ptr() for each in (by_action, by_log_prob, by_mean, by_log_std)))
         _backward(job, scratch_floats=whole_lines(ctx.noise.size))
         return by_mean if ctx.wanted[0] else None, by_log_std if ctx.wanted[1] else None

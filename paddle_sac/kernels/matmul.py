@@ -9,6 +9,7 @@ import numpy as np
 
 from paddle_sac.kernels import tiles
 from paddle_sac.kernels.compiler import Floats, helper
+from paddle_sac.kernels.elementary import ZERO
 from paddle_sac.kernels.intrinsics import at, is_given
 from paddle_sac.kernels.tiles import LANES, PANEL, TILE_ROWS
 
@@ -30,7 +31,9 @@ def scratch_floats(rows: int, depth: int) -> int:
 
 
 @helper
-def _pack_rows(source: Floats, stride: int, depth: int, columns: int, bf16: bool, panels: Floats, padded: int) -> None:
+def _pack_rows(
+    source: Floats, stride: int, depth: int, columns: int, bf16: bool, panels: Floats, padded: int
+) -> None:
     """Panels of `padded` rows each, from a matrix that is summed down its columns."""
     for row in range(0, depth, 2 if bf16 else 1):
         for column in range(0, columns, PANEL):
@@ -43,7 +46,9 @@ def _pack_rows(source: Floats, stride: int, depth: int, columns: int, bf16: bool
 
 
 @helper
-def _pack_columns(source: Floats, stride: int, depth: int, columns: int, bf16: bool, panels: Floats, padded: int) -> None:
+def _pack_columns(
+    source: Floats, stride: int, depth: int, columns: int, bf16: bool, panels: Floats, padded: int
+) -> None:
     """The same, from a matrix that is summed along its rows."""
     per_word = 2 if bf16 else 1
     for column in range(0, columns, LANES):
@@ -84,20 +89,35 @@ def product(
     for strip in range(0, columns, _STRIP):
         width = min(_STRIP, columns - strip)
         if right.transposed:
-            _pack_columns(at(right.data, strip * right.stride), right.stride, depth, width, bf16, panels, padded)
+            _pack_columns(
+                at(right.data, strip * right.stride), right.stride, depth, width, bf16, panels, padded
+            )
         else:
             _pack_rows(at(right.data, strip), right.stride, depth, width, bf16, panels, padded)
         for row in range(0, rows, TILE_ROWS):
             if left.transposed:
-                start, row_stride, word_stride = at(packed, (row - row % PANEL) * padded + row % PANEL), 1, PANEL
+                start, row_stride, word_stride = (
+                    at(packed, (row - row % PANEL) * padded + row % PANEL),
+                    1,
+                    PANEL,
+                )
             elif bf16:
                 start, row_stride, word_stride = at(packed, row * padded), padded, 1
             else:
                 start, row_stride, word_stride = at(left.data, row * left.stride), left.stride, 1
             source = (start, row_stride, word_stride, rows - row)
             for column in range(strip, strip + width, PANEL):
-                panel, corner = at(panels, (column - strip) * padded), at(result.data, row * result.stride + column)
-                target = (corner, result.stride, columns - column, at(bias, column if is_given(bias) else 0), floor)
+                panel, corner = (
+                    at(panels, (column - strip) * padded),
+                    at(result.data, row * result.stride + column),
+                )
+                target = (
+                    corner,
+                    result.stride,
+                    columns - column,
+                    at(bias, column if is_given(bias) else 0),
+                    floor,
+                )
                 if bf16:
                     tiles.multiply_bfloat16(source, panel, words, target)
                 elif columns - column > LANES:
@@ -120,3 +140,18 @@ def row_product(
                 result[column] += value * weight_row[column]
     for column in range(columns):
         result[column] = floor if result[column] < floor else result[column]
+
+
+@helper
+def column_sums(values: Floats, factors: Floats, rows: int, width: int, sums: Floats) -> None:
+    """Of `values`, times `factors` if those are given."""
+    for column in range(width):
+        sums[column] = ZERO
+    for row in range(rows):
+        row_values, row_factors = at(values, row * width), at(factors, row * width)
+        if is_given(factors):
+            for column in range(width):
+                sums[column] += row_values[column] * row_factors[column]
+        else:
+            for column in range(width):
+                sums[column] += row_values[column]

@@ -5,7 +5,6 @@ import platform
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 CACHE_LINE = 16  # floats
 _LARGEST_KEPT = 1 << 26  # floats
@@ -52,6 +51,6 @@ class Loan:
             self._spare.append(self._buffer)
 
 
-def address_of(array: NDArray[Any]) -> int:
+def address_of(array: Any) -> int:
     """Where a contiguous, writable array starts. Any other array raises."""
     return ctypes.addressof(_NOTHING.from_buffer(array))

@@ -1,6 +1,7 @@
 """Kernels that reduce each row of a tensor to one number, as differentiable operations."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from paddle import Tensor
@@ -37,13 +38,14 @@ def reduce_rows(
     """Run `task` over the last axis of `source`, at `cost` multiply-adds an element."""
     if target is not None and (target.ndim != 2 or target.shape[0] != source.shape[-2]):
         raise ValueError(f"a target of shape {list(target.shape)} does not fit {list(source.shape)}")
-    return _Reduction.apply(source, (task, cost, target, bounds))
+    # Paddle would take a target that it could see for something to differentiate.
+    return _Reduction.apply(source, lambda: (task, cost, target, bounds))
 
 
 class _Reduction(PyLayer):
     @staticmethod
-    def forward(ctx: Any, source: Tensor, call: tuple[Any, ...]) -> Tensor:
-        task, cost, target, bounds = call
+    def forward(ctx: Any, source: Tensor, constants: Callable[[], tuple[Any, ...]]) -> Tensor:
+        task, cost, target, bounds = constants()
         *leading, width = source.shape
         rows, results = math.prod(leading), empty([*leading, 1])
         paired = (0, 1, 0) if target is None else (target.data_ptr(), *target.shape)

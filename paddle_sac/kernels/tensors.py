@@ -1,7 +1,7 @@
 """The border between Paddle tensors and kernels, which see raw memory."""
 
 import ctypes
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import paddle
@@ -15,7 +15,9 @@ _FLOAT32 = paddle.float32
 _CPU = paddle.CPUPlace()
 # Asking each tensor where it lives costs a twentieth of a small update.
 _CPU_ONLY = not (
-    paddle.is_compiled_with_cuda() or paddle.is_compiled_with_xpu() or paddle.device.get_all_custom_device_type()
+    paddle.is_compiled_with_cuda()
+    or paddle.is_compiled_with_xpu()
+    or paddle.device.get_all_custom_device_type()
 )
 
 
@@ -36,7 +38,7 @@ def require_shape(tensor: Tensor, shape: list[int], role: str) -> None:
         raise ValueError(f"{role} has shape {list(tensor.shape)}; expected {list(shape)}")
 
 
-def empty(shape: Sequence[int]) -> Tensor:
+def empty(shape: Any) -> Tensor:
     """A CPU tensor for a kernel to fill."""
     return _C_ops.empty(shape, _FLOAT32, _CPU)
 

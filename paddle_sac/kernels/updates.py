@@ -37,7 +37,9 @@ def adam_update(weights: Tensor, gradient: Tensor, mean: Tensor, square: Tensor,
         for tensor in (gradient, mean, square):
             require_shape(tensor, shape, "a gradient or its moment")
         size = math.prod(shape)
-        job = _AdamJob(size, weights.data_ptr(), gradient.data_ptr(), mean.data_ptr(), square.data_ptr(), *step)
+        job = _AdamJob(
+            size, weights.data_ptr(), gradient.data_ptr(), mean.data_ptr(), square.data_ptr(), *step
+        )
         _adam(job, work=size * _COST_PER_ELEMENT)
         return
     with paddle.no_grad():

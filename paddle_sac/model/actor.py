@@ -7,8 +7,8 @@ from typing import Any
 from paddle import Tensor
 
 from paddle_sac.model.encoders import Encoder
-from paddle_sac.model.stack import DenseStack, StackStyle
 from paddle_sac.model.layer import Layer
+from paddle_sac.model.stack import DenseStack, StackStyle
 from paddle_sac.randomness import Stream
 
 

@@ -3,10 +3,11 @@
 from typing import Any
 
 from paddle import Tensor
+from paddle.nn import functional
 
 from paddle_sac.model.encoders import Encoder
-from paddle_sac.model.stack import DenseStack, StackStyle
 from paddle_sac.model.layer import Layer
+from paddle_sac.model.stack import DenseStack, StackStyle
 from paddle_sac.randomness import Stream
 
 
@@ -28,3 +29,32 @@ class Critics(Layer):
 
     def value(self, obs: Any, action: Tensor) -> Tensor:
         return self.stack.forward(self.encoder.forward(obs), action)[0]
+
+
+class DiscreteCritics(Layer):
+    """Critics that score every action in one pass. With no action, `value` gives all the scores."""
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        choices: int,
+        style: StackStyle,
+        count: int = 2,
+        outputs: int = 1,
+        rng: Stream | None = None,
+    ) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.stack = DenseStack([encoder.size], [choices * outputs], style, count, rng)
+        self._choices, self._outputs = choices, outputs
+
+    def value(self, obs: Any, action: Tensor | None) -> Tensor:
+        scores = self.stack.forward(self.encoder.forward(obs))[0]
+        if self._outputs > 1:
+            scores = scores.reshape([0, 0, self._choices, self._outputs])
+        if action is None:
+            return scores
+        taken = functional.one_hot(action.flatten().astype("int64"), self._choices)
+        if self._outputs > 1:
+            return (scores * taken.unsqueeze(-1)).sum(2)
+        return (scores * taken).sum(2, keepdim=True)

@@ -21,7 +21,7 @@ def parameter(owner: paddle.nn.Layer, values: NDArray[np.floating]) -> Tensor:
     return created
 
 
-def uniform(fan_in: int, shape: tuple[int, ...], rng: Stream) -> NDArray[np.float64]:
+def uniform(fan_in: float, shape: tuple[int, ...], rng: Stream) -> NDArray[np.float64]:
     return rng.uniform(-1, 1, shape) / np.sqrt(fan_in)
 
 

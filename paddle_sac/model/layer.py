@@ -14,4 +14,4 @@ class Layer(ModelBase):
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
         if name in vars(self).get("_sub_layers", ()) or name in vars(self).get("_parameters", ()):
-            vars(self)[name] = value
+            self.__dict__[name] = value

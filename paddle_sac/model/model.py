@@ -8,8 +8,8 @@ from paddle import Tensor
 from paddle_sac.model.actor import CategoricalActor, GaussianActor
 from paddle_sac.model.critic import Critics
 from paddle_sac.model.encoders import Encoder
-from paddle_sac.model.stack import DenseStack, StackStyle
 from paddle_sac.model.layer import Layer
+from paddle_sac.model.stack import DenseStack, StackStyle
 
 
 class Model(Layer):
@@ -56,5 +56,8 @@ class Model(Layer):
 def plain_stack(model: Any) -> DenseStack | None:
     """The one stack that makes up the whole of `model`'s actor, if it is that simple."""
     actor: Any = getattr(model, "actor", None)
-    ours = getattr(type(model), "policy", None) is Model.policy and type(actor) in (GaussianActor, CategoricalActor)
+    ours = getattr(type(model), "policy", None) is Model.policy and type(actor) in (
+        GaussianActor,
+        CategoricalActor,
+    )
     return actor.stack if ours and type(actor.encoder) is Encoder else None

@@ -31,9 +31,13 @@ class StackStyle:
     zero_output: bool = False
     second_output_range: tuple[float, float] = UNLIMITED
 
-    def layout(self, inputs: Sequence[int], outputs: Sequence[int], members: int | None = None) -> DenseLayout:
+    def layout(
+        self, inputs: Sequence[int], outputs: Sequence[int], members: int | None = None
+    ) -> DenseLayout:
         ins, hidden, outs = (tuple(map(int, sizes)) for sizes in (inputs, self.hidden_sizes, outputs))
-        return DenseLayout(ins, hidden, outs, members, self.activation, self.layer_norm, self.second_output_range)
+        return DenseLayout(
+            ins, hidden, outs, members, self.activation, self.layer_norm, self.second_output_range
+        )
 
 
 class DenseStack(Layer):
@@ -55,7 +59,9 @@ class DenseStack(Layer):
         self._dropout_table = _dropout_table(style) if style.dropout and layout.hidden else None
         self._noisy = style.noisy
         if style.noisy:
-            scales = [np.full(sum(layer.part_sizes), _INITIAL_NOISE / layer.fan_in**0.5) for layer in layout.layers]
+            scales = [
+                np.full(sum(layer.part_sizes), _INITIAL_NOISE / layer.fan_in**0.5) for layer in layout.layers
+            ]
             self.noise_scale = parameter(self, np.broadcast_to(np.concatenate(scales), layout.weights_shape))
 
     def forward(self, *inputs: Tensor) -> Sequence[Tensor]:

@@ -9,3 +9,4 @@ learn_alpha: true
 n_step: 1
 normalize_obs: false
 actor_every: 1
+warmup_steps: 5_000

@@ -16,7 +16,9 @@ class ReplayBuffer:
     their episode, so streams may interleave in any order and no walk can cross a reset.
     """
 
-    def __init__(self, capacity: int, frame_size: int, frame_dtype: DTypeLike, action_size: int, streams: int = 1) -> None:
+    def __init__(
+        self, capacity: int, frame_size: int, frame_dtype: DTypeLike, action_size: int, streams: int = 1
+    ) -> None:
         self.capacity = capacity
         self.row_bytes = self.bytes_per_row(frame_size, frame_dtype, action_size)
         self.frames: NDArray[Any] = np.zeros((capacity, frame_size), frame_dtype)

@@ -64,3 +64,66 @@ def follow(
                 before = links[place, _BEFORE]
                 frames[side, index, depth - 1] = place if before < 0 else before % capacity
     return actions, frames, sums
+
+
+@numba.njit(cache=True)
+def are_whole(links: Rows, rows: Rows, oldest: int, stack: int) -> NDArray[np.bool_]:
+    return np.array([is_whole(links, row, oldest, stack) for row in rows])
+
+
+@numba.njit(cache=True)
+def paths(links: Rows, rows: Rows, length: int) -> Rows:
+    """The places of each row and of those after it in its episode; -1 past the end."""
+    places = np.full((len(rows), length), -1)
+    for index, row in enumerate(rows):
+        for step in range(length):
+            places[index, step] = row % len(links)
+            row = links[places[index, step], _AFTER]
+            if row < 0:
+                break
+    return places
+
+
+@numba.njit(cache=True)
+def futures(links: Rows, rows: Rows, shares: NDArray[np.float64], horizon: int) -> Rows:
+    """The place that lies each share of the way from a row to its episode's end, or the horizon."""
+    chosen, path = np.empty_like(rows), np.empty(horizon, np.int64)
+    for index, row in enumerate(rows):
+        length = 0
+        while row >= 0 and length < horizon:
+            path[length] = row % len(links)
+            row, length = links[path[length], _AFTER], length + 1
+        chosen[index] = path[int(shares[index] * length)]
+    return chosen
+
+
+@numba.njit(cache=True)
+def windows(
+    links: Rows, anchors: Rows, phases: Rows, oldest: int, length: int, burn_in: int, n_step: int
+) -> tuple[Rows, Rows, Rows]:
+    """Runs of up to `length` transitions, each from `phase` before its anchor, until a batch is full.
+
+    Gives the transitions; the places to read, [sequences, time], with the last repeated as padding;
+    and each transition's sequence, starting time and ending time, [3, batch].
+    """
+    capacity, size = len(links), len(anchors)
+    rows, where = np.empty(size, np.int64), np.empty((3, size), np.int64)
+    places = np.empty((size, burn_in + length + n_step), np.int64)
+    found = sequence = longest = 0
+    while found < size:
+        row, anchor_time, phase = anchors[sequence], 0, phases[sequence]
+        while anchor_time <= phase + burn_in and links[row % capacity, _BEFORE] >= oldest:
+            row, anchor_time = links[row % capacity, _BEFORE], anchor_time + 1
+        first, start, last = found, anchor_time - phase, 0
+        for time in range(places.shape[1]):
+            places[sequence, time] = row % capacity
+            if last == time and max(start, 1) <= time < start + length and found < size:
+                rows[found], where[0, found], where[1, found] = row, sequence, time - 1
+                found += 1
+            if links[row % capacity, _AFTER] >= 0:
+                row, last = links[row % capacity, _AFTER], last + 1
+        for index in range(first, found):
+            where[2, index] = min(where[1, index] + n_step, last)
+            longest = max(longest, where[2, index] + 1)
+        sequence += 1
+    return rows, places[:sequence, :longest], where

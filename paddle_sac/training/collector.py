@@ -74,8 +74,13 @@ class Collector:
         config, agent = self._config, self._agent
         frames = np.array([episode.frame for episode in self._episodes])
         if config.warmup_actions == "random" and self._gathered < config.warmup_steps:
-            actions = agent.actions.random(len(frames), config.chunk_len, self._warmup_rng)
-            agent.watch(frames, actions, self._memory)
+            noise = agent.noise(len(frames), self._memory)
+            actions = (
+                agent.actions.random(len(frames), config.chunk_len, self._warmup_rng)
+                if noise is None
+                else np.tanh(noise)
+            )
+            agent.decide(frames, self._memory, explore=False, instead=actions)
         else:
             actions = agent.decide(frames, self._memory, explore=True).astype(np.float32, copy=False)
         self._in_flight = actions
@@ -86,7 +91,9 @@ class Collector:
         assert actions is not None
         for step, outcome in enumerate(outcomes, self._gathered + 1):
             self._require_finite(outcome.frame, outcome.reward, step)
-        self._ready.extend(self._record(index, actions[index], outcome) for index, outcome in enumerate(outcomes))
+        self._ready.extend(
+            self._record(index, actions[index], outcome) for index, outcome in enumerate(outcomes)
+        )
         self._gathered += len(outcomes)
         self._in_flight = None
 
@@ -99,7 +106,9 @@ class Collector:
         episode.length += outcome.env_steps
         episode.frame = None if outcome.ended else outcome.frame
         summary = (episode.true_return, episode.length) if outcome.ended else None
-        return Transition(index, first_frame, action, outcome.reward, outcome.discount, outcome.frame, summary)
+        return Transition(
+            index, first_frame, action, outcome.reward, outcome.discount, outcome.frame, summary
+        )
 
     def _require_finite(self, frame: NDArray[Any], reward: float, step: int) -> None:
         if not np.isfinite(self._agent.observations.vector(frame)).all():
@@ -112,7 +121,10 @@ class Collector:
 
     def state_dict(self) -> dict[str, Any]:
         return {
-            "episodes": [vars(each) | {"actions": np.frombuffer(bytes(each.actions), np.float32)} for each in self._episodes],
+            "episodes": [
+                vars(each) | {"actions": np.frombuffer(bytes(each.actions), np.float32)}
+                for each in self._episodes
+            ],
             "warmup_rng": self._warmup_rng.state_dict(),
             "memory": self._memory.state_dict(),
             "gathered": self._gathered,
@@ -121,7 +133,9 @@ class Collector:
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._episodes = [_Episode(**each | {"actions": bytearray(each["actions"].data)}) for each in state["episodes"]]
+        self._episodes = [
+            _Episode(**each | {"actions": bytearray(each["actions"].data)}) for each in state["episodes"]
+        ]
         self._warmup_rng.load_state_dict(state["warmup_rng"])
         self._memory.load_state_dict(state["memory"])
         self._gathered, self._in_flight = state["gathered"], state["in_flight"]
@@ -140,6 +154,9 @@ class Collector:
                 cut += 1
         if cut:
             reason = "did not repeat its observations" if deterministic else "is declared non-deterministic"
-            notify(f"The environment {reason}, so {cut} episode(s) in progress were cut short. The resume is not exact.")
+            notify(
+                f"The environment {reason}, so {cut} episode(s) in progress were cut short. The "
+                "resume is not exact."
+            )
         if self._in_flight is not None:
             self._envs.start(self._in_flight)

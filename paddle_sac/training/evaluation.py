@@ -35,19 +35,21 @@ def episode_seeds(seed: int, step: int, episodes: int) -> list[int]:
     return [derive_seed(seed, Purpose.EVALUATION, step, episode) for episode in range(episodes)]
 
 
-def evaluate(agent: Agent, env: Env, seeds: Sequence[int], on_step: Callable[[int], Any] = lambda episode: None) -> Evaluation:
+def evaluate(
+    agent: Agent, env: Env, seeds: Sequence[int], on_step: Callable[[int], Any] = lambda episode: None
+) -> Evaluation:
     """Play one episode for each seed, calling `on_step(episode)` at each observation."""
     result, cut = Evaluation(), 0
     limited = agent.config.max_episode_steps or (env.spec and env.spec.max_episode_steps)
     for episode, seed in enumerate(seeds):
         agent.reset()
-        obs, _ = env.reset(seed=seed)
+        obs, info = env.reset(seed=seed)
         total, length, ended = 0.0, 0, False
         while not ended:
             on_step(episode)
             action = agent.predict(obs)
             if not np.isfinite(action).all():  # some simulators crash on NaN
-                total, info = np.nan, {}
+                total = np.nan
                 break
             obs, reward, terminated, truncated, info = env.step(action)
             total, length = total + np.asarray(reward, float).item(), length + 1
@@ -60,5 +62,5 @@ def evaluate(agent: Agent, env: Env, seeds: Sequence[int], on_step: Callable[[in
             result.successes.append(bool(info["is_success"]))
     agent.reset()
     if cut:
-        notify(f"{cut} evaluation episode(s) were cut at {_LONGEST_UNLIMITED_EPISODE:,} steps. Set --max-episode-steps.")
+        notify(f"{cut} episode(s) were cut at {_LONGEST_UNLIMITED_EPISODE:,} steps. Set --max-episode-steps.")
     return result

@@ -4,10 +4,20 @@ import math
 from typing import Any
 
 from paddle_sac.agent import Agent
+from paddle_sac.agent.curiosity import CuriosityBonus
 from paddle_sac.capacity import require_memory
+from paddle_sac.config import Config
+from paddle_sac.envs.goals import EnvGoals
 from paddle_sac.errors import NonFiniteError
 from paddle_sac.randomness import Purpose, Stream, derive_seed
-from paddle_sac.replay import ReplayBuffer, UniformSampler
+from paddle_sac.replay import (
+    Gatherer,
+    HindsightGatherer,
+    PrioritizedPicker,
+    ReplayBuffer,
+    SequenceGatherer,
+    UniformPicker,
+)
 from paddle_sac.training.collector import Transition
 from paddle_sac.training.rewards import RewardScale
 from paddle_sac.training.schedule import Progress, budget_spent
@@ -19,19 +29,45 @@ DIVERGED_ADVICE = "Lower learning_rate or reward_scale, or set grad_clip_norm."
 
 def _build_replay(agent: Agent) -> ReplayBuffer:
     config, observations = agent.config, agent.observations
-    capacity = config.replay_size or (_DEFAULT_IMAGE_REPLAY_SIZE if observations.image_shapes else _DEFAULT_REPLAY_SIZE)
+    capacity = config.replay_size or (
+        _DEFAULT_IMAGE_REPLAY_SIZE if observations.image_shapes else _DEFAULT_REPLAY_SIZE
+    )
     row = observations.frame_size, observations.dtype, agent.actions.size * config.chunk_len
-    require_memory(capacity * ReplayBuffer.bytes_per_row(*row), f"a replay of {capacity:,}", "Lower replay_size.")
+    require_memory(
+        capacity * ReplayBuffer.bytes_per_row(*row), f"a replay of {capacity:,}", "Lower replay_size."
+    )
     return ReplayBuffer(capacity, *row, streams=config.num_envs)
 
 
+def _build_picker(config: Config, replay: ReplayBuffer, rng: Stream) -> UniformPicker:
+    if config.prioritized:
+        return PrioritizedPicker(
+            replay, config.frame_stack, rng, config.priority_exponent, config.importance_exponent
+        )
+    return UniformPicker(replay, config.frame_stack, rng)
+
+
+def _build_gatherer(config: Config, replay: ReplayBuffer, goals: EnvGoals | None, rng: Stream) -> Gatherer:
+    if goals is not None:
+        return HindsightGatherer(
+            replay, config.n_step, config.frame_stack, goals, config.hindsight_share, rng
+        )
+    if config.recurrent:
+        return SequenceGatherer(replay, config.n_step, config.sequence_len, config.burn_in, rng)
+    return Gatherer(replay, config.n_step, config.frame_stack)
+
+
 class Learner:
-    def __init__(self, agent: Agent) -> None:
-        self.agent, self._config = agent, agent.config
+    def __init__(self, agent: Agent, goals: EnvGoals | None = None) -> None:
+        self.agent = agent
+        self._config = config = agent.config
         self.replay = _build_replay(agent)
-        rng = Stream(derive_seed(self._config.seed, Purpose.REPLAY))
-        self._sampler = UniformSampler(self.replay, self._config.n_step, self._config.frame_stack, rng)
-        self._reward_scale = RewardScale(self._config)
+        self._rng = Stream(derive_seed(config.seed, Purpose.REPLAY))
+        self._picker = _build_picker(config, self.replay, self._rng)
+        self._gatherer = _build_gatherer(config, self.replay, goals, self._rng)
+        self._single_steps = Gatherer(self.replay, 1, config.frame_stack)
+        self._reward_scale = RewardScale(config)
+        self._bonus = CuriosityBonus(agent) if config.curiosity else None
 
     def store(self, transition: Transition) -> None:
         stream, first_frame, action, reward, discount, frame, _ = transition
@@ -45,12 +81,18 @@ class Learner:
     def update(self, progress: Progress) -> None:
         if self._config.lr_schedule == "linear":
             self._scale_rates(1 - budget_spent(self._config, progress))
-        batch = self._sampler.sample(self._config.batch_size)
+        rows, weight = self._picker.pick(self._config.batch_size)
+        batch = self._gatherer.gather(rows)
+        if weight is not None:
+            batch = batch._replace(weight=weight)
         if (factor := self._reward_scale.factor) != 1:
-            batch = batch._replace(reward=batch.reward * factor)
+            batch.reward[:] *= factor
+        if self._bonus is not None and batch.rows is not None:
+            batch.reward[:] += self._bonus(self._single_steps.gather(batch.rows))
         for name, loss in zip(("critic loss", "actor loss"), self.agent.update(batch), strict=True):
             if not math.isfinite(loss):
                 raise NonFiniteError(name, progress.step, DIVERGED_ADVICE)
+        self._picker.report(rows, self.agent.errors)
         progress.updates += 1
 
     def _scale_rates(self, share: float) -> None:
@@ -59,7 +101,13 @@ class Learner:
             optimizer.rate = optimizer.settings.rate * share
 
     def _parts(self) -> dict[str, Any]:
-        return {"replay": self.replay, "sampler": self._sampler, "reward_scale": self._reward_scale}
+        parts = {
+            "replay": self.replay,
+            "rng": self._rng,
+            "picker": self._picker,
+            "reward_scale": self._reward_scale,
+        }
+        return parts | ({"curiosity": self._bonus.curiosity} if self._bonus else {})
 
     def state_dict(self) -> dict[str, Any]:
         """All but the agent and the replay's rows, which have files of their own."""

@@ -14,7 +14,16 @@ from paddle_sac.files import write_atomically, writing
 
 # VisualDL shows only a directory's newest file, so a run keeps to one.
 _VISUALDL_FILE = "vdlrecords.0000000000.log"
-_EVALUATION_COLUMNS = ("step", "seconds", "train_seconds", "updates", "eval_return", "eval_std", "eval_length", "success_rate")
+_EVALUATION_COLUMNS = (
+    "step",
+    "seconds",
+    "train_seconds",
+    "updates",
+    "eval_return",
+    "eval_std",
+    "eval_length",
+    "success_rate",
+)
 _TRAINING_COLUMNS = (
     "step", "seconds", "episode_return", "episode_length", "critic_loss", "actor_loss", "q", "entropy",
     "alpha", "steps_per_second",
@@ -31,7 +40,10 @@ class _Table:
     def rows_until(self, step: int) -> list[Row]:
         text = self.path.read_text(encoding="utf-8-sig") if self.path.is_file() else ""
         whole_lines = text[: text.rfind("\n") + 1].splitlines()  # a killed run may leave half of one
-        rows = [{name: float(value) for name, value in row.items() if value} for row in csv.DictReader(whole_lines)]
+        rows = [
+            {name: float(value) for name, value in row.items() if value}
+            for row in csv.DictReader(whole_lines)
+        ]
         return [row for row in rows if row["step"] <= step]
 
     def as_csv(self, rows: list[Row], header: bool = False) -> bytes:
@@ -74,6 +86,9 @@ class Logs:
 
     def _append(self, table: _Table, row: Row) -> None:
         rows = [{name: value for name, value in row.items() if math.isfinite(value)}]
-        for path, data in ((table.path, table.as_csv(rows)), (self._visualdl, table.as_records(rows, self._started))):
+        for path, data in (
+            (table.path, table.as_csv(rows)),
+            (self._visualdl, table.as_records(rows, self._started)),
+        ):
             with writing(path), path.open("ab") as file:
                 file.write(data)

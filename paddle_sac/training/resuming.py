@@ -9,14 +9,24 @@ from paddle_sac.config.yaml_text import read_settings
 from paddle_sac.envs.making import current_id
 from paddle_sac.errors import UserError
 
-CHANGEABLE = {"steps", "updates", "stop_at_return", "run_dir", "resume", *Reporting.model_fields, *Hardware.model_fields}
+CHANGEABLE = {
+    "steps",
+    "updates",
+    "stop_at_return",
+    "run_dir",
+    "resume",
+    *Reporting.model_fields,
+    *Hardware.model_fields,
+}
 
 
 def resumed_config(request: Config) -> Config:
     """The run's saved settings, with those changes in `request` that can apply halfway."""
     directory = request.run_dir or run_directory.newest_run(holding=run_directory.CONFIG)
     if not (directory / run_directory.CONFIG).is_file():
-        raise UserError(f"{directory} holds no run to resume. Check --run-dir, or start one without --resume.")
+        raise UserError(
+            f"{directory} holds no run to resume. Check --run-dir, or start one without --resume."
+        )
     saved = Config(**read_settings(directory / run_directory.CONFIG))
     changes = {name: value for name, value in request.given.items() if value != getattr(saved, name)}
     if changes.get("env") and current_id(changes["env"]) == saved.env:

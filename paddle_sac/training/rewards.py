@@ -28,7 +28,7 @@ class RewardScale:
             return
         earlier = self._returns[transition.stream] if transition.first_frame is None else 0.0
         self._returns[transition.stream] = running = self._config.gamma * earlier + transition.reward
-        self._moments.update(np.float32([running]))
+        self._moments.update(np.array([running], np.float32))
         self._largest = max(self._largest, abs(float(running)))
 
     @property

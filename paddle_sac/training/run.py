@@ -27,7 +27,9 @@ from paddle_sac.training.video import recording
 class Run:
     """Starts from the directory's checkpoint, if it has one."""
 
-    def __init__(self, directory: Path, learner: Learner, collector: Collector, eval_env: Env, interrupts: Interrupts) -> None:
+    def __init__(
+        self, directory: Path, learner: Learner, collector: Collector, eval_env: Env, interrupts: Interrupts
+    ) -> None:
         self.directory, self.learner, self.collector = directory, learner, collector
         self.agent, self.config = learner.agent, learner.agent.config
         self._eval_env, self._interrupts = eval_env, interrupts
@@ -102,7 +104,12 @@ class Run:
     def _log(self) -> None:
         progress = self.progress
         speed = (progress.step - progress.logged_step) / (progress.train_seconds - progress.logged_seconds)
-        row = {"step": progress.step, "seconds": progress.seconds, "steps_per_second": speed, **self.agent.metrics()}
+        row = {
+            "step": progress.step,
+            "seconds": progress.seconds,
+            "steps_per_second": speed,
+            **self.agent.metrics(),
+        }
         if progress.unlogged_episodes:
             row["episode_return"] = progress.unlogged_return / progress.unlogged_episodes
             row["episode_length"] = progress.unlogged_length / progress.unlogged_episodes
@@ -116,7 +123,9 @@ class Run:
         score = summary["eval_return"]
         self._count_time(training=False)
         if not math.isfinite(score):
-            raise NonFiniteError("evaluation's reward or observation", progress.step, "Check the environment first.")
+            raise NonFiniteError(
+                "evaluation's reward or observation", progress.step, "Check the environment first."
+            )
         self._save_model(run_directory.LAST, score)
         if self.best_return is None or score > self.best_return:
             self._save_model(run_directory.BEST, score)
@@ -137,7 +146,9 @@ class Run:
                 if capture and episode == 0:
                     capture()
 
-            return evaluate(self.agent, self._eval_env, episode_seeds(config.seed, step, config.eval_episodes), on_step)
+            return evaluate(
+                self.agent, self._eval_env, episode_seeds(config.seed, step, config.eval_episodes), on_step
+            )
 
     def _save_model(self, name: str, eval_return: float | None = None) -> None:
         about = {"step": self.progress.step, "eval_return": eval_return}

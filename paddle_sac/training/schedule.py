@@ -57,7 +57,11 @@ def updates_due(config: Config, progress: Progress, episode_ended: bool) -> int:
         due = episode_ended and is_due(progress.episodes, config.update_every)
     if not due or progress.step <= config.warmup_steps:
         return 0
-    return min(config.updates_per_round, config.updates - progress.updates) if config.updates else config.updates_per_round
+    return (
+        min(config.updates_per_round, config.updates - progress.updates)
+        if config.updates
+        else config.updates_per_round
+    )
 
 
 def expected_steps(config: Config) -> int | None:

@@ -8,6 +8,7 @@ from paddle_sac.config import Config
 from paddle_sac.config.yaml_text import to_yaml
 from paddle_sac.envs import making
 from paddle_sac.envs.decisions import DecisionEnv
+from paddle_sac.envs.goals import goals_of
 from paddle_sac.envs.groups import EnvGroup, SingleEnv, VectorEnvs
 from paddle_sac.errors import NonFiniteError, WriteError
 from paddle_sac.files import write_atomically
@@ -39,7 +40,10 @@ def train(config: Config, make_env: making.EnvFactory | None = None) -> Agent:
         envs = resources.enter_context(closing(_group(env, config, make_env)))
         eval_env = resources.enter_context(making.make_env(config, make_env, render=config.eval_video))
         agent = build_agent(config, env.env.observation_space, env.env.action_space)
-        learner, collector = Learner(agent), Collector(envs, agent)
+        learner, collector = (
+            Learner(agent, goals_of(env.env, env.observations, config)),
+            Collector(envs, agent),
+        )
 
         directory = config.run_dir or run_directory.new_run(config.env)
         agent.config = config.changed(run_dir=directory)
@@ -49,7 +53,11 @@ def train(config: Config, make_env: making.EnvFactory | None = None) -> Agent:
         run = Run(directory, learner, collector, eval_env, resources.enter_context(Interrupts()))
         write_atomically(directory / run_directory.CONFIG, to_yaml(config.saved()).encode())
         if not config.quiet:
-            notify(f"Resuming {directory} at step {run.progress.step:,}." if config.resume else f"Training in {directory}.")
+            notify(
+                f"Resuming {directory} at step {run.progress.step:,}."
+                if config.resume
+                else f"Training in {directory}."
+            )
         collector.replay_episodes(env.deterministic)
         _run_to_the_end(run, from_python=make_env is not None)
     return agent
@@ -69,12 +77,17 @@ def _run_to_the_end(run: Run, from_python: bool) -> None:
             run_loop(run)
     except BaseException as error:
         # A second Ctrl-C may have struck anywhere, and a failed write would fail again.
-        if run.saveable and (isinstance(error, Interrupted) or not isinstance(error, KeyboardInterrupt | WriteError)):
+        if run.saveable and (
+            isinstance(error, Interrupted) or not isinstance(error, KeyboardInterrupt | WriteError)
+        ):
             try:
                 run.checkpoint()
             except (WriteError, NonFiniteError) as failure:
                 notify(f"The last steps could not be saved: {failure}")
-        notify(f"The run is saved at step {run.saved_step:,}. Resume it: {commands.resume_hint(run.directory, from_python)}")
+        notify(
+            f"The run is saved at step {run.saved_step:,}. Resume it: "
+            f"{commands.resume_hint(run.directory, from_python)}"
+        )
         raise
     if not run.config.quiet:
         best = "" if run.best_return is None else f" Best mean return: {run.best_return:.1f}."
