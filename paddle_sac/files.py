@@ -50,20 +50,21 @@ def write_atomically(path: Path, data: bytes) -> None:
                 os.close(directory)
 
 
+def _move_arrays(node: Any, name: str, arrays: dict[str, Any]) -> Any:
+    """`node` as JSON data, with a reference in place of each array that is now in `arrays`."""
+    if isinstance(node, np.ndarray):
+        arrays[name] = np.asarray(node, order="C")
+        return {_ARRAY_KEY: name}
+    if isinstance(node, dict):
+        return {key: _move_arrays(value, f"{name}/{key}", arrays) for key, value in node.items()}
+    if isinstance(node, list | tuple):
+        return [_move_arrays(value, f"{name}/{index}", arrays) for index, value in enumerate(node)]
+    return node.item() if isinstance(node, np.generic) else node
+
+
 def write_tree(path: Path, tree: Tree) -> None:
     arrays: dict[str, Any] = {}
-
-    def without_arrays(node: Any, name: str) -> Any:
-        if isinstance(node, np.ndarray):
-            arrays[name] = np.asarray(node, order="C")
-            return {_ARRAY_KEY: name}
-        if isinstance(node, dict):
-            return {key: without_arrays(value, f"{name}/{key}") for key, value in node.items()}
-        if isinstance(node, list | tuple):
-            return [without_arrays(value, f"{name}/{index}") for index, value in enumerate(node)]
-        return node.item() if isinstance(node, np.generic) else node
-
-    header = json.dumps({"version": FORMAT_VERSION, "content": without_arrays(tree, "")})
+    header = json.dumps({"version": FORMAT_VERSION, "content": _move_arrays(tree, "", arrays)})
     write_atomically(path, safetensors.numpy.save(arrays, metadata={_HEADER_KEY: header}))
 
 

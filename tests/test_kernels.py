@@ -3,14 +3,18 @@
 import numpy as np
 import paddle
 import pytest
+from helpers import ROOT, python
 from hypothesis import given
 from hypothesis import strategies as st
 
+from paddle_sac.kernels.bins import cross_entropy, expectation, spread_over_bins
+from paddle_sac.kernels.convolution import halving_convolution
 from paddle_sac.kernels.dense import Dense
 from paddle_sac.kernels.dense_layout import ACTIVATIONS, UNLIMITED, DenseLayout, DropoutMasks
 from paddle_sac.kernels.gaussian import squashed_gaussian
 from paddle_sac.kernels.options import KernelOptions
-from paddle_sac.kernels.processor import HAS_BFLOAT16
+from paddle_sac.kernels.processor import HAS_AVX512, HAS_BFLOAT16
+from paddle_sac.kernels.quantiles import quantile_huber_loss, sort_rows
 from paddle_sac.kernels.updates import AdamStep, adam_update, blend
 
 STOCK, FAST = KernelOptions(fast=False), KernelOptions()
@@ -168,3 +172,66 @@ def test_adam_and_blend_equal_their_definitions(size, seed, limit):
         return [tensor.numpy() for tensor in (weights, mean, square, target)]
 
     assert_close(run(FAST), run(STOCK), 1e-6)
+
+
+@pytest.mark.parametrize("options", [FAST, STOCK], ids=["fast", "stock"])
+@pytest.mark.parametrize("mean", [-20.0, -9.0, 0.3, 9.0, 20.0])
+def test_log_probability_is_accurate_where_tanh_saturates(options, mean):
+    """Against float64 and the closed form log(1 - tanh^2) = -2 log cosh."""
+    tensors = [paddle.to_tensor([[value]], stop_gradient=False) for value in (mean, -1.0)]
+    with options.applied():
+        _, log_prob = squashed_gaussian(*tensors, np.float32([[0.5]]))
+        by_mean, by_log_std = paddle.grad(log_prob, tensors)
+    deviation = 0.5 * np.exp(-1)
+    expected = -0.125 + 1 - 0.5 * np.log(2 * np.pi) + 2 * np.log(np.cosh(mean + deviation))
+    slope = 2 * np.tanh(mean + deviation)
+    found = log_prob.item(), by_mean.item(), by_log_std.item()
+    np.testing.assert_allclose(found, (expected, slope, slope * deviation - 1), rtol=1e-5)
+
+
+@given(st.integers(1, 3), st.integers(1, 40), st.integers(2, 70), seeds)
+def test_head_operations_equal_their_definitions(members, rows, width, seed):
+    rng = np.random.default_rng(seed)
+    outputs = normal(rng, members, rows, width, scale=4)
+    masses = paddle.to_tensor(rng.dirichlet(np.ones(width), rows), "float32")
+    samples = paddle.to_tensor(normal(rng, rows, 7, scale=3))
+
+    def operations(x):
+        return expectation(x, -3, 9), cross_entropy(x, masses), quantile_huber_loss(x, samples)
+
+    assert_close(*(values_and_gradients(options, operations, [outputs]) for options in (FAST, STOCK)))
+    points, results = paddle.to_tensor(outputs[0]), []
+    for options in (FAST, STOCK):
+        with options.applied():
+            results.append([spread_over_bins(points, masses, -5, 5, 11).numpy(), sort_rows(points).numpy()])
+    assert_close(*results)
+
+
+@given(
+    st.integers(1, 20), st.integers(2, 40), st.integers(2, 19), st.integers(1, 5), st.integers(1, 40), seeds
+)
+def test_convolution_equals_paddles(batch, height, width, channels, filters, seed):
+    rng = np.random.default_rng(seed)
+    # Whole numbers and halves, so that rounding cannot put a value on the other side of the ReLU.
+    images, weights = (
+        normal(rng, batch, height, width, channels).round(),
+        normal(rng, 16 * channels + 1, filters).round(),
+    )
+    weights[-1] += 0.5
+    results = [
+        values_and_gradients(options, lambda *tensors: [halving_convolution(*tensors)], [images, weights])
+        for options in (STOCK, KernelOptions(threads=1), KernelOptions(threads=3))
+    ]
+    assert_close(results[1], results[0])
+    assert_close(results[2], results[1], tolerance=0)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not HAS_AVX512, reason="this processor already tests the narrow kernels")
+def test_kernels_on_a_processor_without_avx512_or_bfloat16():
+    avx2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma"}
+    check = "from paddle_sac.kernels import processor, tiles; print(tiles.LANES, processor.HAS_BFLOAT16)"
+    assert python("-c", check, **avx2).stdout.split() == ["8", "False"]
+    python(
+        "-m", "pytest", "-m", "not slow", "-p", "no:cacheprovider", ROOT / "tests" / "test_kernels.py", **avx2
+    )

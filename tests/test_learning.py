@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 import tasks
+from helpers import ROOT, python
 
 from paddle_sac import load
 from paddle_sac.training.evaluation import evaluate
@@ -100,3 +101,7 @@ def test_only_termination_stops_the_bootstrap(trainer, n_step, length, value):
 def test_the_temperature_finds_the_target_entropy(trainer):
     agent = trainer("tasks:Match-v0", **QUICK | {"target_entropy": -0.5, "steps": 1500, "batch_size": 256})
     assert agent.metrics()["entropy"] == pytest.approx(-0.5, abs=0.2)
+
+
+def test_the_learned_reward_example():
+    assert "20 of 20" in python(ROOT / "examples" / "learned_reward.py", "out").stdout

@@ -49,7 +49,7 @@ class _Member(gymnasium.Env[Any, Any]):
         self.action_space = gymnasium.spaces.Box(-np.inf, np.inf, (action_size,))
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
-        return 0, {"result": self._env.begin(options["seed"], options["actions"])}
+        return 0, {"result": self._env.begin(options["seed"], options["actions"])} if options else {}
 
     def step(self, action: Actions) -> tuple[int, float, bool, bool, dict[str, Any]]:
         return 0, 0.0, False, False, {"result": self._env.step(action)}
@@ -64,6 +64,7 @@ class VectorEnvs:
     def __init__(self, envs: Sequence[DecisionEnv], action_size: int) -> None:
         makers = [lambda env=env: _Member(env, action_size) for env in envs]
         self._vector = SyncVectorEnv(makers, copy=False, autoreset_mode=AutoresetMode.DISABLED)
+        self._vector.reset()  # reaches no environment, but the vector must have had one
 
     def begin(self, index: int, seed: int, actions: Sequence[Actions] = ()) -> Beginning:
         only_this = np.arange(self._vector.num_envs) == index
