@@ -12,6 +12,7 @@ from paddle_sac.kernels.convolution import halving_convolution
 from paddle_sac.kernels.dense import Dense
 from paddle_sac.kernels.dense_layout import ACTIVATIONS, UNLIMITED, DenseLayout, DropoutMasks
 from paddle_sac.kernels.gaussian import squashed_gaussian
+from paddle_sac.kernels.linear import FastLinears
 from paddle_sac.kernels.options import KernelOptions
 from paddle_sac.kernels.processor import HAS_AVX512, HAS_BFLOAT16
 from paddle_sac.kernels.quantiles import quantile_huber_loss, sort_rows
@@ -235,3 +236,21 @@ def test_kernels_on_a_processor_without_avx512_or_bfloat16():
     python(
         "-m", "pytest", "-m", "not slow", "-p", "no:cacheprovider", ROOT / "tests" / "test_kernels.py", **avx2
     )
+
+
+@given(st.integers(1, 150), st.integers(1, 150), st.integers(1, 150), st.booleans(), st.booleans())
+def test_rerouted_linear_layers_equal_paddles(rows, fan_in, fan_out, frozen, biased):
+    paddle.seed(0)
+    model = paddle.nn.Sequential(paddle.nn.Linear(fan_in, fan_out, bias_attr=None if biased else False))
+    model[0].weight.stop_gradient = frozen
+    x = paddle.randn([rows, fan_in])
+    x.stop_gradient = False
+
+    def results():
+        outputs, sources = model(x), [each for each in (x, *model.parameters()) if not each.stop_gradient]
+        return [each.numpy() for each in (outputs, *paddle.grad(outputs.sin().sum(), sources))]
+
+    with FastLinears(model):
+        rerouted = results()
+    assert "forward" not in vars(model[0])
+    assert_close(rerouted, results())

@@ -35,7 +35,7 @@ class Outcomes(NamedTuple):
 
 
 class SquashedGaussian:
-    """a = max_action * tanh(mean + std * noise), equation 20."""
+    """a = max_action * tanh(mean + std * noise), as in the paper's appendix C."""
 
     def __init__(self, max_action: float = 1.0) -> None:
         if not 0 < max_action < math.inf:

@@ -14,6 +14,7 @@ from paddle_sac.algorithm.heads import Head, ScalarHead
 from paddle_sac.algorithm.shapes import column, stacked
 from paddle_sac.algorithm.target import Frozen, Target
 from paddle_sac.algorithm.temperature import FixedTemperature, LearnedTemperature, Temperature
+from paddle_sac.kernels.linear import FastLinears
 from paddle_sac.model.initial import paddle_seeded_stream
 from paddle_sac.parl_bases import AlgorithmBase
 from paddle_sac.randomness import Stream
@@ -54,6 +55,7 @@ class SAC(AlgorithmBase):
         self.actor_optimizer = Adam(model.get_actor_params(), actor_lr)
         self.critic_optimizer = Adam(model.get_critic_params(), critic_lr)
         self._critics_frozen = Frozen(self.critic_optimizer.parameters, keep=self.actor_optimizer.parameters)
+        self._fast_linears = FastLinears(model, self.target_model)
         self.rng = rng or paddle_seeded_stream()
         self.updates = 0
         # From the latest update, and left as tensors: most are never read.
@@ -80,10 +82,11 @@ class SAC(AlgorithmBase):
         discount: Tensor | None = None, weight: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:  # fmt: skip
         """One gradient step of Algorithm 1. Returns the critic loss and the latest actor loss."""
-        critic_loss = self.critic_learn(obs, action, reward, next_obs, terminal, discount, weight)
-        self.updates += 1
-        if self.updates % self.actor_every == 0:
-            self.actor_learn(obs)
+        with self._fast_linears:
+            critic_loss = self.critic_learn(obs, action, reward, next_obs, terminal, discount, weight)
+            self.updates += 1
+            if self.updates % self.actor_every == 0:
+                self.actor_learn(obs)
         if self.updates % self.target_every == 0:
             self.sync_target()
         return critic_loss, self.metrics["actor_loss"]

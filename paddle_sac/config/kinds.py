@@ -1,9 +1,10 @@
 """Types of setting, which take values as people write them in flags, files and code."""
 
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from paddle_sac.config.yaml_text import parse_yaml
 
@@ -66,5 +67,6 @@ NonNegative = Annotated[Number, Field(ge=0)]
 Share = Annotated[Number, Field(ge=0, le=1)]
 BelowOne = Annotated[Number, Field(ge=0, lt=1)]
 Betas = Annotated[tuple[BelowOne, BelowOne], BeforeValidator(_several)]
+Location = Annotated[Path, AfterValidator(Path.expanduser)]
 Arguments = Annotated[dict[str, JsonValue], BeforeValidator(_mapping)]
 Switch = Annotated[Literal["on", "off", "auto"], BeforeValidator(_switch)]

@@ -1,6 +1,5 @@
 """The settings. Each field is a flag, a YAML key, a check and a line of the manual; each class, a group."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -10,6 +9,7 @@ from paddle_sac.config.kinds import (
     BelowOne,
     Betas,
     Count,
+    Location,
     NonNegative,
     Number,
     Positive,
@@ -43,7 +43,7 @@ class Run(Group):
     """Budget in updates. Given alone, it replaces the budget in steps."""
     stop_at_return: Number | None = None
     """Stop once an evaluation's mean return reaches this."""
-    run_dir: Path | None = None
+    run_dir: Location | None = None
     """Where the run is kept. By default a new directory under runs/."""
     resume: bool = False
     """Continue the run in the run directory, or else the newest one."""
@@ -75,11 +75,11 @@ class Environment(Group):
     """Environments stepped together."""
     max_episode_steps: Size | None = None
     """Truncate episodes after this many of the environment's steps. By default its own limit."""
-    action_repeat: Size = 1
+    action_repeat: Annotated[Size, Field(le=1000)] = 1
     """Times that each action is taken, its rewards summed."""
-    frame_stack: Size = 1
+    frame_stack: Annotated[Size, Field(le=1000)] = 1
     """Latest observations that the policy sees."""
-    chunk_len: Size = 1
+    chunk_len: Annotated[Size, Field(le=1000)] = 1
     """Actions that the policy emits at once, and that the critic scores together."""
     normalize_obs: bool = True
     """Standardise observations by their running mean and deviation."""
@@ -87,11 +87,11 @@ class Environment(Group):
     """Squash observations by sign(x) log(1 + abs(x)). With auto, all but images."""
     learned_reward: Literal["distance_to_goal", "goal_classifier"] | None = None
     """Train on the reward model's reward. Evaluation still reports the true one."""
-    reward_model: Path | None = None
+    reward_model: Location | None = None
     """Path prefix of a saved Paddle inference model."""
     reward_input: Literal["frame", "observation"] = "frame"
     """What the reward model reads."""
-    reward_demos: Path | None = None
+    reward_demos: Location | None = None
     """For distance_to_goal: an .npz file with one array of inputs for each demonstration."""
 
 
@@ -235,7 +235,7 @@ class Encoders(Group):
     sequence_len: Annotated[Size, Field(le=10_000)] = 16
     """Consecutive transitions that a GRU is trained on."""
     burn_in: Annotated[Count, Field(le=10_000)] = 16
-    """Earlier steps that it reads first. No gradient comes from them, but one flows through them."""
+    """Earlier steps that it reads first. They have no loss of their own."""
 
 
 class Exploration(Group):

@@ -185,7 +185,7 @@ class _Convolution(PyLayer):
         job = _Job(batch, height, width, channels, filters, group, region, bfloat16, *addresses)
         cost = (
             batch * pixels * depth * filters,
-            3 * region + max(scratch_floats(rows, widest), scratch_floats(widest, rows)),
+            3 * region + scratch_floats(rows, widest),
         )
         _forward(job, *cost)
         ctx.saved = job, cost, images, weights, outputs.detach()  # the job has their addresses

@@ -38,8 +38,7 @@ class _Pass:
         )  # fmt: skip
         planes = PLAIN_PLANES if plain else ALL_PLANES
         self.tape_floats = planes * members * tape_columns * whole_lines(rows)
-        products = max(scratch_floats(rows, max(widths)), scratch_floats(max(widths), rows))
-        self.scratch_floats = products + whole_lines(2 * rows + 1)
+        self.scratch_floats = scratch_floats(rows, max(widths)) + whole_lines(2 * rows + 1)
         self.work = members * member_size * rows
         leading = [] if layout.members is None else [members]
         self.weights_shape = layout.weights_shape

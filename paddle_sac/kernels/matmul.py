@@ -25,9 +25,10 @@ class Matrix(NamedTuple):
     transposed: bool
 
 
-def scratch_floats(rows: int, depth: int) -> int:
-    """The working memory of `product`."""
-    return (rows + PANEL + _STRIP) * (depth // LANES + 2) * LANES
+def scratch_floats(rows: int, width: int) -> int:
+    """The working memory of `product`, for a left matrix up to `rows` by `width`, either way round."""
+    shapes = (rows, width), (width, rows)
+    return max((height + PANEL + _STRIP) * (depth // LANES + 2) * LANES for height, depth in shapes)
 
 
 @helper
