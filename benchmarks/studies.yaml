@@ -38,3 +38,56 @@ border:
   goal: 200
   variants:
     border: {env: LunarLanderContinuous-v3, preset: border}
+
+observations:
+  seeds: &three [0, 1, 2]
+  goal: -0.1
+  variants:
+    cue: {env: "tests.tasks:Cue-v0", steps: 4_000, warmup_steps: 1_000, eval_every: 500, eval_episodes: 100}
+
+pixels:
+  seeds: *three
+  metric: success_rate
+  goal: 0.9
+  shared: &small {hidden_sizes: [64, 64], learning_rate: 1e-3, warmup_steps: 1_000, eval_every: 1_000}
+  variants:
+    reach:
+      {env: "tests.tasks:PixelReach-v0", steps: 12_000, gamma: 0.9, tau: 0.02, alpha: 0.05, batch_size: 64,
+       cnn_multiplier: 8, image_shift: 1, eval_episodes: 30}
+
+discrete:
+  seeds: *three
+  variants:
+    cartpole: {env: CartPole-v1, steps: 100_000, stop_at_return: 475}
+    lander: {env: LunarLander-v3, steps: 200_000, stop_at_return: 200}
+
+memory:
+  seeds: *three
+  shared: {<<: *small, batch_size: 128, gru_units: 32, tau: 0.02}
+  variants:
+    pendulum-recurrent:
+      {env: "tests.tasks:BlindPendulum-v0", steps: 30_000, stop_at_return: -250, recurrent: true,
+       gamma: 0.98, learning_rate: 2e-3, burn_in: 4}
+    pendulum-plain:
+      {env: "tests.tasks:BlindPendulum-v0", steps: 15_000, stop_at_return: -250, gamma: 0.98, learning_rate: 2e-3}
+    recall-recurrent: {env: "tests.tasks:Recall-v0", steps: 5_000, stop_at_return: 1, eval_episodes: 100, recurrent: true}
+    recall-plain: {env: "tests.tasks:Recall-v0", steps: 5_000, stop_at_return: 1, eval_episodes: 100}
+
+goals:
+  seeds: *three
+  metric: success_rate
+  goal: 0.95
+  shared: {<<: *small, env: "gymnasium_robotics:FetchReach-v4", steps: 4_000, gamma: 0.95, eval_episodes: 20}
+  variants:
+    hindsight: {}
+    plain: {hindsight: "off"}
+
+exploration:
+  seeds: *three
+  shared:
+    {env: MountainCarContinuous-v0, steps: 50_000, stop_at_return: 90, hidden_sizes: [64, 64], batch_size: 128,
+     learning_rate: 1e-3}
+  variants:
+    correlated-noise: {noise_correlation: 0.95}
+    curiosity: {curiosity: 0.3, n_step: 10}
+    plain: {}

@@ -16,7 +16,7 @@ from paddle_sac.kernels.dense_layout import ACTIVATIONS, DenseLayout, DropoutMas
 from paddle_sac.kernels.matmul import scratch_floats
 from paddle_sac.kernels.memory import Loan, address_of, whole_lines
 from paddle_sac.kernels.options import current_options
-from paddle_sac.kernels.tensors import empty, require_shape
+from paddle_sac.kernels.tensors import empty, incoming, require_shape
 
 _REMEMBERED_BATCH_SIZES = 16
 
@@ -122,6 +122,7 @@ class _Dense(PyLayer):
     @staticmethod
     def forward(ctx: Any, this: _Pass, dropout: DropoutMasks | None, weights: Tensor, *inputs: Tensor) -> Any:
         outputs, job_start, tape = _forward(this, dropout, weights, inputs)
+        ctx.set_materialize_grads(False)
         wanted = [not tensor.stop_gradient for tensor in (weights, *inputs)]
         ctx.saved = this, job_start, wanted, (tape, weights, dropout)  # the job has their addresses
         return outputs
@@ -133,9 +134,9 @@ class _Dense(PyLayer):
         by_weights, *by_inputs = [
             empty(shape) if want else None for shape, want in zip(shapes, wanted, strict=True)
         ]
-        incoming = [gradient.contiguous() for gradient in by_outputs]
+        by_outputs = tuple(map(incoming, by_outputs, this.output_shapes))
         weights_address = 0 if by_weights is None else by_weights.data_ptr()
-        job = (*job_start, weights_address, *_two_addresses(by_inputs), *_two_addresses(incoming))
+        job = (*job_start, weights_address, *_two_addresses(by_inputs), *_two_addresses(by_outputs))
         dense_tasks.backward_deltas(job, this.work, this.scratch_floats)
         dense_tasks.backward_gradients(job, this.work if weights_address else 0, this.scratch_floats)
         return by_weights, *by_inputs

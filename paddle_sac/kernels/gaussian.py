@@ -15,7 +15,7 @@ from paddle_sac.kernels.compiler import Floats
 from paddle_sac.kernels.elementary import HALF, TWO, ZERO, exp, log1p_unit, tanh_and_slope
 from paddle_sac.kernels.memory import address_of, whole_lines
 from paddle_sac.kernels.pool import Task
-from paddle_sac.kernels.tensors import empty, kernels_can_read, require_shape, to_tensor
+from paddle_sac.kernels.tensors import empty, incoming, kernels_can_read, require_shape, to_tensor
 
 _HALF_LOG_2PI = 0.5 * math.log(2 * math.pi)
 _LOG_2 = math.log(2)
@@ -99,6 +99,7 @@ class _Draw(PyLayer):
     @staticmethod
     def forward(ctx: Any, mean: Tensor, log_std: Tensor, noise: NDArray[np.float32]) -> Any:
         action, log_prob, ctx.job = _draw(mean, log_std, noise)
+        ctx.set_materialize_grads(False)
         ctx.noise = noise
         ctx.inputs = mean, log_std  # the job holds their addresses
         ctx.wanted = not mean.stop_gradient, not log_std.stop_gradient
@@ -106,7 +107,8 @@ class _Draw(PyLayer):
 
     @staticmethod
     def backward(ctx: Any, by_action: Tensor, by_log_prob: Tensor) -> Any:
-        by_action, by_log_prob = by_action.contiguous(), by_log_prob.contiguous()
+        by_action = incoming(by_action, ctx.noise.shape)
+        by_log_prob = incoming(by_log_prob, (*ctx.noise.shape[:-1], 1))
         by_mean, by_log_std = empty(ctx.noise.shape), empty(ctx.noise.shape)
         job = (*ctx.job[:5], *(each.data_ptr() for each in (by_action, by_log_prob, by_mean, by_log_std)))
         _backward(job, scratch_floats=whole_lines(ctx.noise.size))

@@ -51,3 +51,11 @@ def to_tensor(values: ArrayLike, like: Tensor) -> Tensor:
     tensor = empty(array.shape)
     ctypes.memmove(tensor.data_ptr(), address_of(array), array.nbytes)
     return tensor
+
+
+def incoming(gradient: Tensor | None, shape: Any) -> Tensor:
+    """An output's gradient as a kernel reads it: dense, and zero if the output was never used.
+
+    Operations with two outputs turn off Paddle's own filling with zeros, which crashes Paddle 2.6.
+    """
+    return paddle.zeros(shape, _FLOAT32).cpu() if gradient is None else gradient.contiguous()
