@@ -1,0 +1,2 @@
+# The discrete lander takes the continuous one's tuning.
+env: LunarLanderContinuous
