@@ -10,6 +10,7 @@ paddle = "paddlepaddle-gpu" if os.environ.get("PADDLE_SAC_GPU") == "1" else "pad
 setup(
     install_requires=[
         f"{paddle}>=2.6.2",
+        "cloudpickle>=2",
         "filelock>=3.15",
         "gymnasium[box2d]>=1.2.3",
         "imageio[ffmpeg]>=2.34",

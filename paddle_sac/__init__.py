@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from paddle_sac.config import Config
     from paddle_sac.errors import UserError
     from paddle_sac.model import Model
-    from paddle_sac.training import train
+    from paddle_sac.training import train, train_seeds
 
-__all__ = ["SAC", "Agent", "Config", "Model", "UserError", "load", "train"]
+__all__ = ["SAC", "Agent", "Config", "Model", "UserError", "load", "train", "train_seeds"]
 
 # Imported on first use: Paddle takes seconds, and --help should not.
 _HOMES = {
@@ -23,6 +23,7 @@ _HOMES = {
     "UserError": "errors",
     "load": "agent",
     "train": "training",
+    "train_seeds": "training",
 }
 
 # Paddle says this on import, about a compiler cache that nothing here uses.

@@ -19,6 +19,10 @@ class WriteError(OSError):
     """A file could not be written. Its previous version is untouched."""
 
 
+class WorkerError(RuntimeError):
+    """Another process of the run has failed."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, if one is near."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}

@@ -15,6 +15,7 @@ class Purpose(IntEnum):
     EPISODE = auto()
     EVALUATION = auto()
     CURIOSITY = auto()
+    WORKER = auto()
 
 
 def derive_seed(seed: int, purpose: Purpose, *indices: int) -> int:

@@ -28,7 +28,8 @@ def newest_run(holding: str) -> Path:
     runs = [path.parent for path in RUNS.rglob(CONFIG) if (path.parent / holding).is_file()]
     if not runs:
         raise UserError(f"no run under {RUNS}/ has a {holding}. Train one first, or give its directory.")
-    return max(runs, key=lambda run: (run / CONFIG).stat().st_mtime_ns)
+    newest = max(runs, key=lambda run: (run / CONFIG).stat().st_mtime_ns)
+    return newest.parent if (newest.parent / holding).is_file() else newest  # one of several seeds
 
 
 def model_file(path: Path) -> Path:

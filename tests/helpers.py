@@ -7,7 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from paddle_sac import Config, train
+from paddle_sac.envs.decisions import DecisionEnv
+from paddle_sac.envs.groups import SingleEnv
 from paddle_sac.files import read_tree
+from paddle_sac.training.evaluation import evaluate
 
 ROOT = Path(__file__).resolve().parent.parent
 TINY = {
@@ -76,3 +79,7 @@ def python(*arguments, cwd=None, **variables):
     done = subprocess.run(command, cwd=cwd, env=CHILD_ENVIRONMENT | variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done
+
+
+def play(agent, seeds, make_env=None):
+    return evaluate(agent, SingleEnv(DecisionEnv(agent.config, make_env)), seeds)

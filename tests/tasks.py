@@ -1,5 +1,7 @@
 """Small tasks whose best return is known. As ids they are tasks:NAME-v0, or tests.tasks:NAME-v0."""
 
+import time
+
 import gymnasium
 import numpy as np
 from gymnasium import spaces
@@ -215,3 +217,12 @@ for task in (Constant, Counter, Match, Cue, Choose, Recall, Side):
 for task in (Reach, PixelReach, GoalReach):
     gymnasium.register(f"{task.__name__}-v0", task, max_episode_steps=15)
 gymnasium.register("BlindPendulum-v0", blind_pendulum, max_episode_steps=200)
+
+
+def slow_pendulum(seconds=0.02):
+    """Pendulum behind a simulator that waits at each step."""
+    pendulum = gymnasium.make("Pendulum-v1", disable_env_checker=True).unwrapped
+    return gymnasium.wrappers.TransformReward(pendulum, lambda reward: time.sleep(seconds) or reward)
+
+
+gymnasium.register("SlowPendulum-v0", slow_pendulum, max_episode_steps=200)

@@ -10,16 +10,14 @@ import paddle
 import pytest
 import safetensors.numpy
 import tasks
-from helpers import ROOT, python, resume, same_weights
+from helpers import ROOT, play, python, resume, same_weights
 from tasks import box
 
 from paddle_sac import SAC, Agent, Config, Model, UserError, files, load
 from paddle_sac.agent import build_agent
 from paddle_sac.agent.snapshot import snapshot
-from paddle_sac.envs.making import make_env
 from paddle_sac.moments import RunningMoments
 from paddle_sac.replay import ReplayBuffer
-from paddle_sac.training.evaluation import evaluate
 
 SPACES = box(3), box(2, low=0, high=10)
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -88,7 +86,7 @@ def test_evaluation_moves_no_statistics_and_allocates_no_replay(trainer, monkeyp
     directory = trainer(lambda: tasks.Match(offset=100)).config.run_dir
     monkeypatch.delattr(ReplayBuffer, "__init__")
     agent = load(directory)
-    evaluate(agent, tasks.Match(offset=-5), range(3))
+    play(agent, range(3), lambda: tasks.Match(offset=-5))
     statistics = agent.inputs.moments.state_dict()
     assert (statistics["count"], statistics["mean"][0]) == (120, pytest.approx(100, abs=0.2))
 
@@ -158,8 +156,7 @@ def test_a_newer_format_is_refused_as_such(monkeypatch):
 )
 def test_released_formats_still_open(run, capsys):
     expected = json.loads((run / "expected.json").read_text())
-    env = make_env(load(run).config)
-    np.testing.assert_allclose(evaluate(load(run), env, [0]).returns, expected["returns"], rtol=1e-3)
+    np.testing.assert_allclose(play(load(run), [0]).returns, expected["returns"], rtol=1e-3)
     shutil.copytree(run, "run")
     agent = resume("run", steps=expected["steps"] + 3)
     assert agent.alg.updates == expected["updates"] + 3

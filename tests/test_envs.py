@@ -32,7 +32,7 @@ def counter_with(action_space, made):
 def test_actions_are_scaled_per_dimension_and_stored_in_one_unit(trainer):
     made, space = [], spaces.Box(np.float32([0, -1]), np.float32([5, 1]))
     rows = stored(trainer(counter_with(space, made)))
-    taken, actions = np.array(made[0].actions), rows["actions"][rows["previous"] >= 0]
+    taken, actions = np.array(made[1].actions), rows["actions"][rows["previous"] >= 0]
     assert all(space.contains(action) for action in taken)
     np.testing.assert_allclose(taken, actions * [2.5, 1] + [2.5, 0], atol=1e-6)
 
@@ -49,7 +49,7 @@ def test_the_extremes_stay_inside_awkward_bounds():
 def test_matrix_actions_and_float64_spaces(trainer):
     made = []
     agent = trainer(counter_with(box(5, 5, low=-2, high=2, dtype=np.float64), made))
-    assert {(action.shape, action.dtype) for action in made[0].actions} == {((5, 5), np.dtype(np.float64))}
+    assert {(action.shape, action.dtype) for action in made[1].actions} == {((5, 5), np.dtype(np.float64))}
     assert agent.predict(np.zeros((7, 1))).shape == (7, 5, 5)
     sac = agent.alg
     assert sac.distribution.outcomes(sac.model.policy(paddle.zeros([1, 1])), sac.rng).target_entropy == -25
@@ -80,7 +80,7 @@ def test_observations_are_copied(trainer):
 
 
 def test_a_vector_gives_the_transitions_of_its_members(trainer):
-    lengths = iter([2, 3, 3])
+    lengths = iter([9, 9, 2, 3])  # the first two are for evaluation and for timing
     rows = stored(trainer(lambda: tasks.Counter(next(lengths)), num_envs=2, gamma=0.5, steps=12))
     frames, (rewards, discounts) = rows["frames"][:, 0], rows["payoffs"].T
     found = [
@@ -165,7 +165,7 @@ def test_predict_acts_as_training_did(trainer, settings):
         policy.reset()
         for _ in range(11):
             obs, *_ = env.step(policy.predict(obs))
-    np.testing.assert_allclose(env.actions, made[0].actions[:22], atol=1e-6)
+    np.testing.assert_allclose(env.actions, made[1].actions[:22], atol=1e-6)
     assert len(np.unique(env.actions)) >= 6
 
 

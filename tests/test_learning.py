@@ -1,13 +1,11 @@
 """Every capability learns a tiny task whose optimum is known."""
 
-import gymnasium
 import numpy as np
 import pytest
 import tasks
-from helpers import ROOT, python
+from helpers import ROOT, play, python
 
 from paddle_sac import load
-from paddle_sac.training.evaluation import evaluate
 
 pytestmark = pytest.mark.slow
 
@@ -30,8 +28,7 @@ HEADS = {
 def score(trainer, task, **settings):
     """Of the saved model, on new episodes."""
     agent = load(trainer(f"tasks:{task}-v0", **QUICK | settings).config.run_dir)
-    env = gymnasium.make(f"{task}-v0", disable_env_checker=True, **agent.config.env_kwargs)
-    return evaluate(agent, env, range(40)).summary()
+    return play(agent, range(40)).summary()
 
 
 @pytest.mark.parametrize(

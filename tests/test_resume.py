@@ -157,7 +157,7 @@ def test_any_combination_of_options_resumes_exactly(trainer, monkeypatch, seed):
 )
 def test_faults_save_first_and_lose_nothing(trainer, capsys, fault, raised, num_envs):
     handler = signal.getsignal(signal.SIGINT)
-    settings = {"num_envs": num_envs, "eval_every": 30, "eval_episodes": 1}
+    settings = {"num_envs": num_envs, "env_processes": "off", "eval_every": 30, "eval_episodes": 1}
     with pytest.raises(raised):
         trainer(with_fault(*fault), run_dir="stopped", **settings)
     assert signal.getsignal(signal.SIGINT) is handler

@@ -152,7 +152,7 @@ def test_an_existing_run_is_never_overwritten(trainer):
 
 
 def test_an_endless_evaluation_episode_is_cut(trainer, capsys):
-    assert table(trainer(tasks.Constant, eval_every=60, eval_episodes=1))[0]["eval_return"] == "10000"
+    assert table(trainer(tasks.Constant, eval_every=60, eval_episodes=1))[0]["eval_return"] == "100000"
     assert "--max-episode-steps" in capsys.readouterr().err
 
 

@@ -149,6 +149,11 @@ class Agent(AgentBase):
             )
         return critic_loss.item(), actor_loss.item()
 
+    def acting_parameters(self) -> list[paddle.Tensor]:
+        """All that acting depends on: with images, that includes the critics' encoder."""
+        model = self.alg.model
+        return model.parameters() if self.observations.image_shapes else model.get_actor_params()
+
     def errors(self) -> NDArray[np.float32]:
         """How wrong the critics were on each row of the latest update: the root of their mean loss."""
         return np.sqrt(np.abs(self.alg.metrics["row_losses"].numpy().mean(0)[:, 0]))

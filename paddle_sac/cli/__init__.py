@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from paddle_sac.cli import evaluate, train
 from paddle_sac.cli.flags import Parser
-from paddle_sac.errors import UserError, WriteError
+from paddle_sac.errors import UserError, WorkerError, WriteError
 
 _COMMANDS = {"train": train, "evaluate": evaluate}
 
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None, command: str | None = None) -> 
     try:
         given = vars(parser.parse_args(arguments))
         _COMMANDS[command or given.pop("command")].run(given)
-    except (UserError, WriteError) as error:
+    except (UserError, WorkerError, WriteError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt as interrupt:

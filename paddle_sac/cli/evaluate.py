@@ -4,7 +4,7 @@ import argparse
 import json
 import math
 import sys
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +59,9 @@ def run(flags: dict[str, Any]) -> None:
 def _score(path: Path, request: Config) -> dict[str, Any]:
     from paddle_sac.agent import load
     from paddle_sac.agent.snapshot import require_same_task
-    from paddle_sac.envs.making import current_id, make_env, names_a_module
+    from paddle_sac.envs.decisions import DecisionEnv, with_true_rewards
+    from paddle_sac.envs.groups import SingleEnv
+    from paddle_sac.envs.making import current_id, names_a_module
     from paddle_sac.training.evaluation import episode_seeds, evaluate
 
     agent = load(path, request.device)
@@ -74,10 +76,12 @@ def _score(path: Path, request: Config) -> dict[str, Any]:
     env_id = current_id(env_id)
     same_env = env_id.rpartition(":")[2] == (agent.config.env or "").rpartition(":")[2]
     env_kwargs = (agent.config.env_kwargs if same_env else {}) | request.env_kwargs
-    with make_env(agent.config.changed(env=env_id, env_kwargs=env_kwargs)) as env:
-        require_same_task(agent, env.observation_space, env.action_space, env_id)
+    with closing(
+        DecisionEnv(with_true_rewards(agent.config).changed(env=env_id, env_kwargs=env_kwargs))
+    ) as env:
+        require_same_task(agent, env.observations.space, env.actions.space, env_id)
         notify(f"Evaluating {path}.")
-        evaluation = evaluate(agent, env, episode_seeds(request.seed, 0, request.eval_episodes))
+        evaluation = evaluate(agent, SingleEnv(env), episode_seeds(request.seed, 0, request.eval_episodes))
     summary = evaluation.summary()
     if not math.isfinite(summary["eval_return"]):
         raise UserError(f"{env_id} gave a reward or an observation that is not finite.")

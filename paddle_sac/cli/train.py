@@ -25,6 +25,8 @@ def run(flags: dict[str, Any]) -> None:
     if config.env is None and not config.resume:
         raise UserError("no environment is named. Pass --env, as in --env Pendulum-v1.")
 
-    from paddle_sac.training import train
+    from paddle_sac.training import train, train_seeds
+    from paddle_sac.training.resuming import resumed_config
 
-    train(config)
+    several = (resumed_config(config) if config.resume else config).seeds
+    (train_seeds if several else train)(config)

@@ -16,6 +16,7 @@ _UNSAVED = {"run_dir", "resume"}
 
 class Config(
     settings.Hardware,
+    settings.Scale,
     settings.Exploration,
     settings.Encoders,
     settings.Networks,
@@ -43,6 +44,11 @@ class Config(
     def given(self) -> Settings:
         """The settings that the caller chose."""
         return {name: getattr(self, name) for name in self._given}
+
+    @property
+    def streams(self) -> int:
+        """Episodes in progress at once."""
+        return max(self.num_envs, self.workers)
 
     def saved(self) -> Settings:
         """Every setting as plain data. `Config(**saved)` is the same whatever the presets become."""

@@ -37,7 +37,13 @@ def conflicts(config: Any) -> Iterator[str]:
     ):
         if config.recurrent and chosen:
             yield f"recurrent cannot be combined with {other}. Choose one."
-    least = 2 * config.num_envs * (config.frame_stack + 1)
+    if bool(config.ray_address) != bool(config.workers) and not (config.ray_address and config.seeds):
+        yield "ray_address and workers go together. Give both, or give ray_address with seeds."
+    if config.workers and config.seeds:
+        yield "workers cannot be combined with seeds. Choose one."
+    if len(set(config.seeds)) < len(config.seeds):
+        yield "seeds has a seed twice."
+    least = 2 * config.streams * (config.frame_stack + 1)
     if config.replay_size and config.replay_size < least:
         yield f"replay_size must be at least {least} for this num_envs and frame_stack."
 

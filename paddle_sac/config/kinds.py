@@ -1,5 +1,6 @@
 """Types of setting, which take values as people write them in flags, files and code."""
 
+import re
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -58,9 +59,17 @@ def _switch(value: Any) -> Any:
     return {"true": "on", "yes": "on", "false": "off", "no": "off"}.get(str(value).lower(), value)
 
 
+def host_and_port(address: str) -> str:
+    """Ray gives other words other meanings: "local" would start a cluster."""
+    if not re.fullmatch(r"[\w.\-\[\]:]+:\d{1,5}", address):
+        raise ValueError("should be HOST:PORT, as `ray start --head` prints it")
+    return address
+
+
 Count = Annotated[int, BeforeValidator(_whole_number), Field(ge=0, le=_LARGEST_COUNT)]
 Size = Annotated[Count, Field(ge=1)]
 Sizes = Annotated[tuple[Size, ...], BeforeValidator(_several), Field(max_length=100)]
+Seeds = Annotated[tuple[Count, ...], BeforeValidator(_several), Field(max_length=1000)]
 Number = Annotated[float, BeforeValidator(_number), Field(allow_inf_nan=False)]
 Positive = Annotated[Number, Field(gt=0)]
 NonNegative = Annotated[Number, Field(ge=0)]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from paddle_sac.config.kinds import (
     Arguments,
@@ -13,10 +13,12 @@ from paddle_sac.config.kinds import (
     NonNegative,
     Number,
     Positive,
+    Seeds,
     Share,
     Size,
     Sizes,
     Switch,
+    host_and_port,
 )
 
 
@@ -71,8 +73,6 @@ class Reporting(Group):
 class Environment(Group):
     """Environment"""
 
-    num_envs: Annotated[Size, Field(le=4096)] = 1
-    """Environments stepped together."""
     max_episode_steps: Size | None = None
     """Truncate episodes after this many of the environment's steps. By default its own limit."""
     action_repeat: Annotated[Size, Field(le=1000)] = 1
@@ -259,6 +259,25 @@ class Exploration(Group):
     """Number of those models."""
 
 
+class Scale(Group):
+    """Many environments, machines and seeds"""
+
+    num_envs: Annotated[Size, Field(le=4096)] = 1
+    """Environments stepped together. With workers, at least one each."""
+    env_processes: Switch = "auto"
+    """Give each of several environments a process. With auto, if a step takes over a millisecond."""
+    ray_address: Annotated[str, AfterValidator(host_and_port)] | None = None
+    """HOST:PORT of a running Ray cluster, for workers or seeds."""
+    workers: Annotated[Count, Field(le=4096)] = 0
+    """Ray actors that share the environments and gather the experience."""
+    worker_timeout: Positive = 300.0
+    """Seconds of silence after which a worker is replaced."""
+    worker_restarts: Count = 10
+    """Replacements after which the run stops."""
+    seeds: Seeds = ()
+    """Train once for each of these seeds, side by side, and summarise them."""
+
+
 class Hardware(Group):
     """Hardware"""
 
@@ -286,5 +305,6 @@ GROUPS: tuple[type[Group], ...] = (
     Networks,
     Encoders,
     Exploration,
+    Scale,
     Hardware,
 )

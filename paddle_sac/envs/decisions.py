@@ -1,7 +1,7 @@
 """The environment as the learner sees it: one step for each decision of the policy."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from paddle_sac.config import Config
 from paddle_sac.envs.actions import action_format
 from paddle_sac.envs.learned_rewards import learned_reward
-from paddle_sac.envs.making import EnvFactory, make_env
+from paddle_sac.envs.making import EnvFactory, make_env, registrar
 from paddle_sac.envs.observations import ObservationFormat
 from paddle_sac.errors import UserError
 
@@ -24,6 +24,7 @@ class Outcome(NamedTuple):
     ended: bool
     true_reward: float
     env_steps: int
+    success: bool | None
 
 
 def fingerprint(frame: NDArray[Any], earlier: int = 0) -> int:
@@ -34,9 +35,9 @@ def fingerprint(frame: NDArray[Any], earlier: int = 0) -> int:
 class DecisionEnv:
     """Takes the policy's units and gives frames. A decision is a chunk of actions, each repeated."""
 
-    def __init__(self, config: Config, factory: EnvFactory | None = None) -> None:
-        rendered = config.learned_reward is not None and config.reward_input == "frame"
-        self.env = make_env(config, factory, render=rendered)
+    def __init__(self, config: Config, factory: EnvFactory | None = None, render: bool = False) -> None:
+        render = render or (config.learned_reward is not None and config.reward_input == "frame")
+        self.env = make_env(config, factory, render)
         self.observations = ObservationFormat(self.env.observation_space)
         self.actions = action_format(self.env.action_space)
         self._learned_reward = learned_reward(config, self.env)
@@ -65,7 +66,7 @@ class DecisionEnv:
         discount, steps = 1.0, 0
         for action in chunk.reshape(self._chunk_len, 1, -1):
             for _ in range(self._repeat):
-                obs, earned, terminated, truncated, _ = self.env.step(self.actions.to_env(action))
+                obs, earned, terminated, truncated, info = self.env.step(self.actions.to_env(action))
                 earned = earned if isinstance(earned, float) else np.asarray(earned, float).item()
                 true_reward += earned
                 reward += discount * (self._learned_reward(obs) if self._learned_reward else earned)
@@ -75,7 +76,9 @@ class DecisionEnv:
             discount *= self._gamma
             if ended:
                 break
-        return Outcome(self._frame(obs), reward, 0.0 if terminated else discount, ended, true_reward, steps)
+        success = bool(info["is_success"]) if ended and "is_success" in info else None
+        discount = 0.0 if terminated else discount
+        return Outcome(self._frame(obs), reward, discount, ended, true_reward, steps, success)
 
     def close(self) -> None:
         self.env.close()
@@ -87,3 +90,18 @@ class DecisionEnv:
                 f"the environment gave a batch {batch} of observations. Give one environment, not a vector."
             )
         return frames[0]
+
+
+def maker(config: Config, factory: EnvFactory | None) -> Callable[[], DecisionEnv]:
+    """Makes the run's environment in any process."""
+    register = registrar(config)
+
+    def make() -> DecisionEnv:
+        register()
+        return DecisionEnv(config, factory)
+
+    return make
+
+
+def with_true_rewards(config: Config) -> Config:
+    return config.changed(learned_reward=None, reward_model=None)

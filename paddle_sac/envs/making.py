@@ -65,6 +65,17 @@ def _import(module: str) -> None:
         raise UserError(f"cannot import {module}: {error}. Install it, or run from its directory.") from error
 
 
+def registrar(config: Config) -> Callable[[], None]:
+    """Registers the run's id in another process as it is here, where a script may have added it."""
+    spec = gymnasium.registry.get(config.env or "")
+
+    def register() -> None:
+        if spec is not None:
+            gymnasium.registry.setdefault(spec.id, spec)
+
+    return register
+
+
 def make_env(config: Config, factory: EnvFactory | None = None, render: bool = False) -> Env:
     """The user's environment, with the run's step limit."""
     if factory is None:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +43,15 @@ class _Episode:
     length: int = 0
 
 
+class Source(Protocol):
+    """Where a run's transitions come from."""
+
+    def next(self) -> Transition: ...
+    def replay_episodes(self, deterministic: bool) -> None: ...
+    def state_dict(self) -> dict[str, Any]: ...
+    def load_state_dict(self, state: dict[str, Any]) -> None: ...
+
+
 class Collector:
     """Its state changes only once an environment has answered, so it can be saved after a failure."""
 
@@ -51,7 +60,7 @@ class Collector:
         self._episodes = [_Episode() for _ in range(self._config.num_envs)]
         self._warmup_rng = Stream(derive_seed(self._config.seed, Purpose.WARMUP))
         self._memory = Memory()
-        self._gathered = 0
+        self.gathered = 0
         self._in_flight: Actions | None = None
         self._ready: deque[Transition] = deque()
 
@@ -68,12 +77,12 @@ class Collector:
         for index, episode in enumerate(self._episodes):
             if episode.frame is None:
                 frame, _ = self._envs.begin(index, self._seed(index, episode.number + 1))
-                self._require_finite(frame, 0.0, self._gathered + index + 1)
+                self._require_finite(frame, 0.0, self.gathered + index + 1)
                 self._episodes[index] = _Episode(episode.number + 1, frame, fingerprint(frame))
                 self._memory.restart(index)
         config, agent = self._config, self._agent
         frames = np.array([episode.frame for episode in self._episodes])
-        if config.warmup_actions == "random" and self._gathered < config.warmup_steps:
+        if config.warmup_actions == "random" and self.gathered < config.warmup_steps:
             noise = agent.noise(len(frames), self._memory)
             actions = (
                 agent.actions.random(len(frames), config.chunk_len, self._warmup_rng)
@@ -89,12 +98,12 @@ class Collector:
     def _land(self) -> None:
         outcomes, actions = self._envs.finish(), self._in_flight
         assert actions is not None
-        for step, outcome in enumerate(outcomes, self._gathered + 1):
+        for step, outcome in enumerate(outcomes, self.gathered + 1):
             self._require_finite(outcome.frame, outcome.reward, step)
         self._ready.extend(
             self._record(index, actions[index], outcome) for index, outcome in enumerate(outcomes)
         )
-        self._gathered += len(outcomes)
+        self.gathered += len(outcomes)
         self._in_flight = None
 
     def _record(self, index: int, action: Actions, outcome: Outcome) -> Transition:
@@ -127,7 +136,7 @@ class Collector:
             ],
             "warmup_rng": self._warmup_rng.state_dict(),
             "memory": self._memory.state_dict(),
-            "gathered": self._gathered,
+            "gathered": self.gathered,
             "in_flight": self._in_flight,
             "ready": [transition._asdict() for transition in self._ready],
         }
@@ -138,7 +147,7 @@ class Collector:
         ]
         self._warmup_rng.load_state_dict(state["warmup_rng"])
         self._memory.load_state_dict(state["memory"])
-        self._gathered, self._in_flight = state["gathered"], state["in_flight"]
+        self.gathered, self._in_flight = state["gathered"], state["in_flight"]
         self._ready = deque(Transition(**transition) for transition in state["ready"])
 
     def replay_episodes(self, deterministic: bool) -> None:

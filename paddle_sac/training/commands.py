@@ -29,9 +29,9 @@ def _argument(path: Path) -> str:
     return os.path.join(os.curdir, path) if str(path).startswith("-") else str(path)
 
 
-def resume_hint(directory: Path, from_python: bool) -> str:
+def resume_hint(directory: Path, from_python: bool, function: str = "train") -> str:
     if from_python:
-        return f"train(Config(resume=True, run_dir={str(directory)!r}), make_env=...)"
+        return f"{function}(Config(resume=True, run_dir={str(directory)!r}), make_env=...)"
     return _command("train", "--resume", "--run-dir", _argument(directory))
 
 

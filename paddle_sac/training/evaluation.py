@@ -1,17 +1,20 @@
 """Scoring a policy: whole episodes, no exploration, the environment's own reward."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from paddle_sac.agent import Agent
-from paddle_sac.envs.making import Env
+from paddle_sac.agent.memory import Memory
+from paddle_sac.envs.groups import IDLE, EnvGroup
 from paddle_sac.notices import notify
 from paddle_sac.randomness import Purpose, derive_seed
 
-_LONGEST_UNLIMITED_EPISODE = 10_000
+_LONGEST_EPISODE = 100_000  # unless the settings allow more: an episode may never end
 
 
 @dataclass
@@ -20,6 +23,7 @@ class Evaluation:
     lengths: list[int] = field(default_factory=list)
     successes: list[bool] = field(default_factory=list)
     """Of the episodes whose last `info` has `is_success`."""
+    cut: int = 0
 
     def summary(self) -> dict[str, float]:
         summary = {
@@ -35,32 +39,46 @@ def episode_seeds(seed: int, step: int, episodes: int) -> list[int]:
     return [derive_seed(seed, Purpose.EVALUATION, step, episode) for episode in range(episodes)]
 
 
+@dataclass
+class _Game:
+    episode: int
+    frame: NDArray[Any]
+    memory: Memory = field(default_factory=Memory)
+
+
 def evaluate(
-    agent: Agent, env: Env, seeds: Sequence[int], on_step: Callable[[int], Any] = lambda episode: None
+    agent: Agent, envs: EnvGroup, seeds: Sequence[int], on_step: Callable[[int], Any] = lambda episode: None
 ) -> Evaluation:
-    """Play one episode for each seed, calling `on_step(episode)` at each observation."""
-    result, cut = Evaluation(), 0
-    limited = agent.config.max_episode_steps or (env.spec and env.spec.max_episode_steps)
-    for episode, seed in enumerate(seeds):
-        agent.reset()
-        obs, info = env.reset(seed=seed)
-        total, length, ended = 0.0, 0, False
-        while not ended:
-            on_step(episode)
-            action = agent.predict(obs)
-            if not np.isfinite(action).all():  # some simulators crash on NaN
-                total = np.nan
-                break
-            obs, reward, terminated, truncated, info = env.step(action)
-            total, length = total + np.asarray(reward, float).item(), length + 1
-            ended = terminated or truncated
-            if not (ended or limited) and length == _LONGEST_UNLIMITED_EPISODE:
-                ended, cut = True, cut + 1
-        result.returns.append(total)
-        result.lengths.append(length)
-        if "is_success" in info:
-            result.successes.append(bool(info["is_success"]))
-    agent.reset()
-    if cut:
-        notify(f"{cut} episode(s) were cut at {_LONGEST_UNLIMITED_EPISODE:,} steps. Set --max-episode-steps.")
+    """Play each seed's episode to its end, calling `on_step(episode)` before each decision.
+
+    Which episodes count is settled beforehand, so that playing in parallel cannot favour short ones.
+    """
+    result = Evaluation([0.0] * len(seeds), [0] * len(seeds))
+    waiting, games = deque(enumerate(seeds)), dict[int, _Game]()
+    longest = max(agent.config.max_episode_steps or 0, _LONGEST_EPISODE)
+    while waiting or games:
+        actions = np.full((envs.size, agent.actions.size * agent.config.chunk_len), IDLE, np.float32)
+        for index in range(envs.size):
+            if index not in games and waiting:
+                episode, seed = waiting.popleft()
+                games[index] = _Game(episode, envs.begin(index, seed)[0])
+        for index, game in games.items():
+            on_step(game.episode)
+            # One at a time, so that no bit depends on how many are playing.
+            actions[index] = agent.decide(game.frame[None], game.memory, explore=False)[0]
+        if np.isnan(actions).any():  # some simulators crash on it
+            return Evaluation([np.nan], [0])
+        envs.start(actions)
+        outcomes = envs.finish()
+        for index, game in list(games.items()):
+            outcome = outcomes[index]
+            game.frame = outcome.frame
+            result.returns[game.episode] += outcome.true_reward
+            result.lengths[game.episode] += outcome.env_steps
+            result.successes += [] if outcome.success is None else [outcome.success]
+            if outcome.ended or result.lengths[game.episode] >= longest:
+                del games[index]
+                result.cut += not outcome.ended
+    if result.cut:
+        notify(f"{result.cut} episode(s) were cut at {longest:,} steps. Set --max-episode-steps.")
     return result

@@ -36,7 +36,7 @@ def _build_replay(agent: Agent) -> ReplayBuffer:
     require_memory(
         capacity * ReplayBuffer.bytes_per_row(*row), f"a replay of {capacity:,}", "Lower replay_size."
     )
-    return ReplayBuffer(capacity, *row, streams=config.num_envs)
+    return ReplayBuffer(capacity, *row, streams=config.streams)
 
 
 def _build_picker(config: Config, replay: ReplayBuffer, rng: Stream) -> UniformPicker:

@@ -37,7 +37,7 @@ class _Table:
     def __init__(self, path: Path, columns: tuple[str, ...], group: str) -> None:
         self.path, self._columns, self._group = path, columns, group
 
-    def rows_until(self, step: int) -> list[Row]:
+    def rows_until(self, step: float) -> list[Row]:
         text = self.path.read_text(encoding="utf-8-sig") if self.path.is_file() else ""
         whole_lines = text[: text.rfind("\n") + 1].splitlines()  # a killed run may leave half of one
         rows = [
@@ -63,11 +63,19 @@ class _Table:
         return records.getvalue()
 
 
+def _evaluation_table(directory: Path) -> _Table:
+    return _Table(directory / run_directory.PROGRESS, _EVALUATION_COLUMNS, "eval")
+
+
+def evaluations_of(directory: Path) -> list[Row]:
+    return _evaluation_table(directory).rows_until(math.inf)
+
+
 class Logs:
     """Opening drops what was logged after the checkpoint, which the run is about to do again."""
 
     def __init__(self, directory: Path, logged_step: int, evaluated_step: int, seconds: float) -> None:
-        self._evaluations = _Table(directory / run_directory.PROGRESS, _EVALUATION_COLUMNS, "eval")
+        self._evaluations = _evaluation_table(directory)
         self._training = _Table(directory / run_directory.METRICS, _TRAINING_COLUMNS, "train")
         self._visualdl = directory / _VISUALDL_FILE
         self._started = time.time() - seconds

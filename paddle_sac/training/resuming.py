@@ -15,6 +15,10 @@ CHANGEABLE = {
     "stop_at_return",
     "run_dir",
     "resume",
+    "env_processes",
+    "ray_address",
+    "worker_timeout",
+    "worker_restarts",
     *Reporting.model_fields,
     *Hardware.model_fields,
 }

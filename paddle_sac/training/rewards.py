@@ -19,7 +19,7 @@ class RewardScale:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._returns = np.zeros(config.num_envs)
+        self._returns = np.zeros(config.streams)
         self._moments = RunningMoments(1)
         self._largest = 0.0
 

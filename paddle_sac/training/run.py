@@ -9,11 +9,11 @@ from pathlib import Path
 from paddle_sac import run_directory
 from paddle_sac.agent import snapshot
 from paddle_sac.config import Config
-from paddle_sac.envs.making import Env
+from paddle_sac.envs.groups import EnvGroup, SingleEnv
 from paddle_sac.errors import NonFiniteError
 from paddle_sac.files import Tree, read_tree, reading, write_tree
 from paddle_sac.training.checkpoints import Checkpoints
-from paddle_sac.training.collector import Collector
+from paddle_sac.training.collector import Source
 from paddle_sac.training.display import Display
 from paddle_sac.training.evaluation import Evaluation, episode_seeds, evaluate
 from paddle_sac.training.interrupts import Interrupts
@@ -28,11 +28,16 @@ class Run:
     """Starts from the directory's checkpoint, if it has one."""
 
     def __init__(
-        self, directory: Path, learner: Learner, collector: Collector, eval_env: Env, interrupts: Interrupts
+        self,
+        directory: Path,
+        learner: Learner,
+        collector: Source,
+        eval_envs: EnvGroup,
+        interrupts: Interrupts,
     ) -> None:
         self.directory, self.learner, self.collector = directory, learner, collector
         self.agent, self.config = learner.agent, learner.agent.config
-        self._eval_env, self._interrupts = eval_env, interrupts
+        self._eval_envs, self._interrupts = eval_envs, interrupts
         self._checkpoints = Checkpoints(directory / run_directory.CHECKPOINT, learner.replay)
         self.progress = self._restore() if self._checkpoints.state_file.exists() else Progress()
         self.best_return = self._saved_best()
@@ -138,17 +143,17 @@ class Run:
     def _play(self) -> Evaluation:
         config, step = self.config, self.progress.step
         with ExitStack() as stack:
-            video = self.directory / run_directory.VIDEOS / f"step-{step}.mp4"
-            capture = stack.enter_context(recording(self._eval_env, video)) if config.eval_video else None
+            capture, envs = None, self._eval_envs
+            if config.eval_video and isinstance(envs, SingleEnv):
+                video = self.directory / run_directory.VIDEOS / f"step-{step}.mp4"
+                capture = stack.enter_context(recording(envs.env.env, video))
 
             def on_step(episode: int) -> None:
                 self._interrupts.check()
                 if capture and episode == 0:
                     capture()
 
-            return evaluate(
-                self.agent, self._eval_env, episode_seeds(config.seed, step, config.eval_episodes), on_step
-            )
+            return evaluate(self.agent, envs, episode_seeds(config.seed, step, config.eval_episodes), on_step)
 
     def _save_model(self, name: str, eval_return: float | None = None) -> None:
         about = {"step": self.progress.step, "eval_return": eval_return}

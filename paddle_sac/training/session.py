@@ -2,24 +2,24 @@
 
 from contextlib import ExitStack, closing
 
-from paddle_sac import run_directory
 from paddle_sac.agent import Agent, build_agent
 from paddle_sac.config import Config
-from paddle_sac.config.yaml_text import to_yaml
 from paddle_sac.envs import making
-from paddle_sac.envs.decisions import DecisionEnv
+from paddle_sac.envs.decisions import DecisionEnv, maker, with_true_rewards
 from paddle_sac.envs.goals import goals_of
-from paddle_sac.envs.groups import EnvGroup, SingleEnv, VectorEnvs
-from paddle_sac.errors import NonFiniteError, WriteError
-from paddle_sac.files import write_atomically
+from paddle_sac.envs.groups import EnvGroup, SingleEnv
+from paddle_sac.envs.subprocesses import ProcessEnvs, open_group
+from paddle_sac.errors import NonFiniteError, UserError, WriteError
 from paddle_sac.notices import notify
 from paddle_sac.training import commands
-from paddle_sac.training.collector import Collector
+from paddle_sac.training.cluster import joined
+from paddle_sac.training.collector import Collector, Source
 from paddle_sac.training.interrupts import Interrupted, Interrupts
 from paddle_sac.training.learner import Learner
 from paddle_sac.training.loop import run_loop
-from paddle_sac.training.resuming import resumed_config
+from paddle_sac.training.ray_collector import RayCollector
 from paddle_sac.training.run import Run
+from paddle_sac.training.starting import claimed_directory, settled, write_config
 
 
 def train(config: Config, make_env: making.EnvFactory | None = None) -> Agent:
@@ -27,47 +27,54 @@ def train(config: Config, make_env: making.EnvFactory | None = None) -> Agent:
 
     `make_env()` makes an environment, in place of `config.env`.
     """
-    if config.resume:
-        config = resumed_config(config)
-    elif config.run_dir:
-        run_directory.require_unused(config.run_dir)
-    if config.env and make_env is None:
-        config = config.changed(env=making.current_id(config.env))
+    config = settled(config, make_env)
+    if config.seeds:
+        raise UserError("train() gives one agent. For several seeds, call train_seeds().")
 
     with ExitStack() as resources:
         # All that can be refused comes first, so that a mistake leaves no directory behind.
-        env = DecisionEnv(config, make_env)
-        envs = resources.enter_context(closing(_group(env, config, make_env)))
-        eval_env = resources.enter_context(making.make_env(config, make_env, render=config.eval_video))
-        agent = build_agent(config, env.env.observation_space, env.env.action_space)
-        learner, collector = (
-            Learner(agent, goals_of(env.env, env.observations, config)),
-            Collector(envs, agent),
-        )
+        if config.workers:
+            resources.enter_context(joined(config))
+        eval_env = DecisionEnv(with_true_rewards(config), make_env, render=config.eval_video)
+        resources.callback(eval_env.close)
+        agent = build_agent(config, eval_env.observations.space, eval_env.actions.space)
+        learner = Learner(agent, goals_of(eval_env.env, eval_env.observations, config))
+        interrupts = Interrupts()
+        collector, eval_envs = _open_environments(agent, make_env, eval_env, interrupts, resources)
 
-        directory = config.run_dir or run_directory.new_run(config.env)
+        directory = resources.enter_context(claimed_directory(config))
         agent.config = config.changed(run_dir=directory)
-        resources.enter_context(run_directory.claimed(directory))
-        if not config.resume:
-            run_directory.require_unused(directory)  # again, now that no one else can start here
-        run = Run(directory, learner, collector, eval_env, resources.enter_context(Interrupts()))
-        write_atomically(directory / run_directory.CONFIG, to_yaml(config.saved()).encode())
+        run = Run(directory, learner, collector, eval_envs, resources.enter_context(interrupts))
+        write_config(config, directory)
         if not config.quiet:
             notify(
                 f"Resuming {directory} at step {run.progress.step:,}."
                 if config.resume
                 else f"Training in {directory}."
             )
-        collector.replay_episodes(env.deterministic)
+        collector.replay_episodes(eval_env.deterministic)
         _run_to_the_end(run, from_python=make_env is not None)
     return agent
 
 
-def _group(first: DecisionEnv, config: Config, make_env: making.EnvFactory | None) -> EnvGroup:
-    if config.num_envs == 1:
-        return SingleEnv(first)
-    others = [DecisionEnv(config, make_env) for _ in range(config.num_envs - 1)]
-    return VectorEnvs([first, *others], first.actions.size * config.chunk_len)
+def _open_environments(
+    agent: Agent,
+    make_env: making.EnvFactory | None,
+    eval_env: DecisionEnv,
+    interrupts: Interrupts,
+    resources: ExitStack,
+) -> tuple[Source, EnvGroup]:
+    """Where transitions come from, and where evaluations are played."""
+    config = agent.config
+    if config.workers:
+        remote = RayCollector(agent, make_env, interrupts.check)
+        return resources.enter_context(closing(remote)), SingleEnv(eval_env)
+    envs = resources.enter_context(closing(open_group(config, make_env, DecisionEnv(config, make_env))))
+    if not isinstance(envs, ProcessEnvs) or not config.eval_every or config.eval_video:
+        return Collector(envs, agent), SingleEnv(eval_env)
+    size, action_size = min(envs.size, config.eval_episodes), agent.actions.size * config.chunk_len
+    eval_envs = ProcessEnvs(maker(with_true_rewards(config), make_env), size, action_size)
+    return Collector(envs, agent), resources.enter_context(closing(eval_envs))
 
 
 def _run_to_the_end(run: Run, from_python: bool) -> None:
