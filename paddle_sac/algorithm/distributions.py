@@ -14,7 +14,7 @@ from paddle_sac.kernels.gaussian import squashed_gaussian
 from paddle_sac.kernels.tensors import to_tensor
 from paddle_sac.randomness import Stream
 
-_DISCRETE_ENTROPY_SHARE = 0.3  # of the uniform policy's entropy
+_DISCRETE_ENTROPY_SHARE = 0.1  # of the uniform policy's; more pays an agent for merely staying alive
 
 
 class Outcomes(NamedTuple):

@@ -134,7 +134,7 @@ class Losses(Group):
     learn_alpha: bool = True
     """Tune the temperature toward the target entropy."""
     target_entropy: Number | None = None
-    """By default -1 for each action dimension of a chunk, or 0.3 log(choices) if discrete."""
+    """By default -1 for each action dimension of a chunk, or 0.1 log(choices) if discrete."""
     learning_rate: Positive = 3e-4
     """Adam's rate, wherever none of the next three is given."""
     actor_lr: Positive | None = None

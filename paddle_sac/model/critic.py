@@ -32,7 +32,11 @@ class Critics(Layer):
 
 
 class DiscreteCritics(Layer):
-    """Critics that score every action in one pass. With no action, `value` gives all the scores."""
+    """Critics that score every action in one pass. With no action, `value` gives all the scores.
+
+    A score is a part shared by all actions plus the action's own (Wang et al. 2016), so that a rarely
+    taken action keeps up with the state's value.
+    """
 
     def __init__(
         self,
@@ -45,13 +49,14 @@ class DiscreteCritics(Layer):
     ) -> None:
         super().__init__()
         self.encoder = encoder
-        self.stack = DenseStack([encoder.size], [choices * outputs], style, count, rng)
+        self.stack = DenseStack([encoder.size], [outputs, choices * outputs], style, count, rng)
         self._choices, self._outputs = choices, outputs
 
     def value(self, obs: Any, action: Tensor | None) -> Tensor:
-        scores = self.stack.forward(self.encoder.forward(obs))[0]
+        shared, own = self.stack.forward(self.encoder.forward(obs))
         if self._outputs > 1:
-            scores = scores.reshape([0, 0, self._choices, self._outputs])
+            shared, own = shared.unsqueeze(2), own.reshape([0, 0, self._choices, self._outputs])
+        scores = own + (shared - own.mean(2, keepdim=True))
         if action is None:
             return scores
         taken = functional.one_hot(action.flatten().astype("int64"), self._choices)
