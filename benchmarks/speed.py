@@ -1,6 +1,7 @@
 """Steps per second beside SBX, Stable-Baselines3 and PARL. Run it on an idle machine.
 
-A case's contenders are all started, then take turns; each figure is the median of its turns.
+A case's contenders are all started, then take turns; each figure is the median of its turns,
+and each ratio the median of the rounds' ratios.
 """
 
 import argparse
@@ -24,14 +25,24 @@ CONTENDERS = {
     "PARL": ("parl", "parl_agent", {"library": "parl.algorithms"}),
     "peak GFLOP/s": (None, "peak", {}),
 }
+# Timed alone, each on the paper preset.
+FEATURES = {
+    "SiLU": {"ours": {"activation": "silu"}},
+    "categorical head": {"ours": {"critic_head": "categorical", "v_min": -300, "v_max": 300}},
+    "two-hot head": {"ours": {"critic_head": "two_hot"}},
+    "Dict observations": {"env": "tests.tasks:Cue-v0"},
+    "discrete actions": {"env": "LunarLander-v3"},
+    "recurrent": {"ours": {"recurrent": True}},
+    "hindsight": {"env": "tests.tasks:GoalReach-v0"},
+    "prioritized": {"ours": {"prioritized": True}},
+    "correlated noise": {"ours": {"noise_correlation": 0.9}},
+    "curiosity": {"ours": {"curiosity": 0.1}},
+}
+CONTENDERS |= {name: (None, "ours", extra) for name, extra in FEATURES.items()}
+CAR_RACING = {"env": "CarRacing-v3", "peer": {"policy": "CnnPolicy", "buffer_size": 100_000}}
 BASE = {"env": "LunarLanderContinuous-v3", "width": 256, "batch": 256, "cores": 2, "settle": 100}
 BESIDE_SBX = ["ours", "ours, float32", "SBX", "SBX, 16 a call"]
 DROQ_NETWORK = {"dropout_rate": 0.01, "layer_norm": True}
-
-
-def alone(**settings):
-    """A feature that no peer has."""
-    return {"ours": settings}, ["ours"]
 
 
 CASES = {
@@ -58,9 +69,9 @@ CASES = {
         {"ours": {"critic_layer_norm": True}, "peer": {"policy_kwargs": {"layer_norm": True}}},
         ["ours", "ours, float32", "SBX"],
     ),
-    "silu": alone(activation="silu"),
-    "categorical": alone(critic_head="categorical", v_min=-300, v_max=300),
-    "two-hot": alone(critic_head="two_hot"),
+    "features": ({"settle": 30}, ["ours", *FEATURES]),
+    "pixels": (CAR_RACING | {"settle": 3}, ["ours", "SB3"]),
+    "replay-bytes": (CAR_RACING | {"replay_bytes": True}, ["ours", "SB3"]),
 }
 
 
@@ -112,18 +123,18 @@ def measure(case, names, turns, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"Of: {', '.join(CASES)}. By default all.")
-    parser.add_argument("--turns", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=1.5, help="Length of a turn.")
+    parser.add_argument("--turns", type=int, default=7)
+    parser.add_argument("--seconds", type=float, default=0.8, help="Length of a turn.")
     arguments = parser.parse_args()
-    print("| Case | Contender | Per second | Range | First row's lead |\n|---|---|---|---|---|")
+    print("| Case | Contender | Median | Range | First row / this |\n|---|---|---|---|---|")
     for label in arguments.cases or CASES:
         rates = measure(*CASES[label], arguments.turns, arguments.seconds)
-        first = statistics.median(next(iter(rates.values())))
+        first = next(iter(rates.values()))
         for name, values in rates.items():
             median = statistics.median(values)
-            lead = "" if "peak" in name else f"{first / median:.2f}"
+            lead = statistics.median(ours / theirs for ours, theirs in zip(first, values, strict=True))
             print(
-                f"| {label} | {name} | {median:.1f} | {min(values):.0f} to {max(values):.0f} | {lead} |",
+                f"| {label} | {name} | {median:.1f} | {min(values):.0f} to {max(values):.0f} | {lead:.2f} |",
                 flush=True,
             )
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from helpers import ROOT, python
 
 from paddle_sac import Config, UserError
 from paddle_sac.config.sources import preset_names
@@ -118,3 +119,7 @@ def test_saved_settings_read_back_the_same(preset):
     )
     assert config.gamma == 0.99
     assert from_file(to_yaml(config.saved())).saved() == config.saved()
+
+
+def test_the_settings_page_is_current():
+    assert python(ROOT / "docs" / "make_settings.py").stdout == (ROOT / "docs" / "settings.md").read_text()

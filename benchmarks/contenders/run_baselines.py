@@ -2,7 +2,7 @@
 
 import importlib
 
-from tasks import CASE, WARMUP_STEPS, make_env, time_calls
+from tasks import CASE, WARMUP_STEPS, make_env, report_constant, time_calls
 
 options = dict(CASE.get("peer", {}))
 algorithm = getattr(importlib.import_module(CASE["library"]), options.pop("algorithm", "SAC"))
@@ -20,6 +20,9 @@ settings = {
     "seed": 0,
 }
 model = algorithm(env=make_env(), **settings | options)
+if CASE.get("replay_bytes"):
+    arrays = [value for value in vars(model.replay_buffer).values() if hasattr(value, "nbytes")]
+    report_constant(sum(array.nbytes for array in arrays) / model.replay_buffer.buffer_size)
 if CASE.get("predict"):
     obs = make_env().reset(seed=0)[0]
     time_calls(lambda: model.predict(obs, deterministic=True))

@@ -78,3 +78,8 @@ def time_calls(function):
     while True:
         turns.tick()
         function()
+
+
+def report_constant(value):
+    while True:
+        report(value)

@@ -32,9 +32,10 @@ def joined(config: Config) -> Iterator[Any]:
         # Ray by itself would keep trying for minutes.
         socket.create_connection((host.strip("[]"), int(port)), _SECONDS_TO_CONNECT).close()
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except (OSError, OverflowError, RuntimeError) as error:
+    except (OSError, OverflowError, RuntimeError, ray.exceptions.RayError) as error:
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
         raise UserError(
-            f"cannot join a Ray cluster at {address}: {str(error).splitlines()[0]}. "
+            f"cannot join a Ray cluster at {address}: {reason}. "
             "Start one with `ray start --head`, and run this on one of its nodes."
         ) from error
     try:
