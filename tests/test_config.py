@@ -58,6 +58,7 @@ def test_files_as_people_type_them(content):
         ("gamma: .nan", "gamma cannot be nan"),
         ("gamma: 1.5", "less than or equal to 1"),
         ("seed:3", "space after each colon"),
+        ("seed:\xa03", "non-breaking space"),
         ("a: [1", "not valid YAML"),
         (b"env: \xe9", "UTF-8"),
         ("#" * 200_000, "too large"),

@@ -46,7 +46,7 @@ def _mapping(value: Any) -> Any:
     if isinstance(value, str):
         value = [value]
     if not isinstance(value, list):
-        return value
+        return {} if value is None else value
     if " ".join(map(str, value)).lstrip().startswith("{"):
         return parse_yaml(" ".join(value), "the mapping")
     pairs = [str(word).partition("=") for word in value]

@@ -31,6 +31,8 @@ def read_settings(path: Path) -> dict[str, Any]:
         raise UserError(f"cannot read {path}: {error.strerror}.") from error
     if len(text) > _LARGEST_FILE:
         raise UserError(f"{path} is over {_LARGEST_FILE:,} bytes, too large for a settings file.")
+    if b":\xc2\xa0" in text:
+        raise UserError(f"{path} has a non-breaking space after a colon, as pasted text can. Retype it.")
     content = parse_yaml(text, str(path))
     if not isinstance(content, dict | None):
         raise UserError(f"{path} should hold `name: value` lines, with a space after each colon.")

@@ -8,6 +8,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from paddle_sac.kernels.processor import IS_X86
+
 _YIELD = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
 
 
@@ -81,6 +83,14 @@ def atomic_store(builder: Any, pointer: Any, value: Any) -> None:
 @instruction(types.boolean)
 def compare_and_swap(builder: Any, pointer: Any, expected: Any, value: Any) -> Any:
     return builder.extract_value(builder.cmpxchg(pointer, expected, value, "acq_rel", "acquire"), 1)
+
+
+@instruction(types.void)
+def pause(builder: Any) -> None:
+    """Tell the core that this thread is only waiting."""
+    if IS_X86:
+        kind = ir.FunctionType(ir.VoidType(), [])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause"), [])
 
 
 @instruction(types.void)

@@ -24,6 +24,7 @@ from paddle_sac.kernels.intrinsics import (
     atomic_store,
     call_address,
     compare_and_swap,
+    pause,
     yield_core,
 )
 from paddle_sac.kernels.memory import Buffer
@@ -33,7 +34,8 @@ from paddle_sac.kernels.options import MAX_THREADS, current_options
 _MAILBOX = 16
 _STATE, _TASK, _JOB, _PARTS, _SCRATCH, _RETIRED = range(6)
 _IDLE, _OFFERED, _TAKEN = range(3)
-_POLLS_BEFORE_SLEEP = 20_000  # some milliseconds: longer than the gaps within an update
+_POLLS_PER_YIELD = 128
+_POLLS_BEFORE_SLEEP = 250_000  # some milliseconds: longer than the gaps within an update
 _WORK_PER_PART = 400_000  # multiply-adds; less is done sooner than it is handed over
 
 _INTS = types.CPointer(types.int64)
@@ -47,6 +49,14 @@ def _try_part(mailbox: Ints, part: int) -> bool:
     call_address(mailbox[_TASK], mailbox[_JOB], part, mailbox[_PARTS], mailbox[_SCRATCH])
     atomic_store(state, _IDLE)
     return True
+
+
+@helper
+def _wait(polls: int) -> int:
+    pause()
+    if (polls + 1) % _POLLS_PER_YIELD == 0:
+        yield_core()
+    return polls + 1
 
 
 class _Order(NamedTuple):
@@ -69,17 +79,17 @@ def _share(orders: Sequence[_Order]) -> None:
         atomic_store(at(mailbox, _STATE), _OFFERED)
     for part in range(parts):
         _try_part(at(mailboxes, part * _MAILBOX), part)
+    polls = 0
     for part in range(parts):
         while atomic_load(at(mailboxes, part * _MAILBOX + _STATE)) != _IDLE:
-            yield_core()
+            polls = _wait(polls)
 
 
 def _serve(mailboxes: Ints, part: int) -> None:
     mailbox = at(mailboxes, part * _MAILBOX)
     polls = 0
     while polls < _POLLS_BEFORE_SLEEP and not atomic_load(at(mailbox, _RETIRED)):
-        polls = 0 if _try_part(mailbox, part) else polls + 1
-        yield_core()
+        polls = 0 if _try_part(mailbox, part) else _wait(polls)
 
 
 class _Pool:

@@ -5,9 +5,10 @@ import os
 import psutil
 from numba.core.registry import cpu_target
 
-_, _NAME, _features = cpu_target.target_context.codegen().magic_tuple()
+_TRIPLE, _NAME, _features = cpu_target.target_context.codegen().magic_tuple()
 _FEATURES = set(_features.split(","))
 
+IS_X86 = _TRIPLE.startswith("x86_64")
 HAS_AVX512 = "+avx512f" in _FEATURES
 HAS_BFLOAT16 = "+avx512bf16" in _FEATURES
 
