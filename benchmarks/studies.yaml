@@ -86,7 +86,7 @@ exploration:
   seeds: *three
   shared:
     {env: MountainCarContinuous-v0, steps: 50_000, stop_at_return: 90, hidden_sizes: [64, 64], batch_size: 128,
-     learning_rate: 1e-3}
+     learning_rate: 1e-3, eval_every: 10_000}  # not at the warm-up's end: an untrained policy can be lucky
   variants:
     correlated-noise: {noise_correlation: 0.95}
     curiosity: {curiosity: 0.3, n_step: 10}
