@@ -51,7 +51,8 @@ def print_table(name, study):
         f"\n{name}\n\n| Variant | Last, by seed | Mean over the curve | First at the goal, by seed "
         "|\n|---|---|---|---|"
     )
-    for variant, settings in study["variants"].items():
+    for variant, own in study["variants"].items():
+        settings = study.get("shared", {}) | own
         metric, goal = study.get("metric", "eval_return"), settings.get("stop_at_return", study.get("goal"))
         by_seed = groupby((row for row in rows if row["variant"] == variant), lambda row: row["seed"])
         curves = [{int(row["step"]): float(row[metric]) for row in group} for _, group in by_seed]

@@ -2,7 +2,7 @@
 precision-lander:
   seeds: [0, 1, 2, 3, 4]
   goal: 200
-  shared: {env: LunarLanderContinuous-v3, steps: 50_000}
+  shared: {env: LunarLanderContinuous-v3, steps: 60_000, n_step: 5, critic_layer_norm: false, actor_every: 1}
   variants: &precisions
     bfloat16: {precision: bfloat16}
     float32: {precision: float32}
@@ -23,15 +23,15 @@ presets:
   goal: -250
   shared: {env: Pendulum-v1, eval_every: 1000}
   variants:
-    redq: {preset: redq, steps: 6_500}
-    xirl: {preset: xirl, steps: 26_000, eval_video: false}
-    tqc: {preset: tqc, steps: 5_000}
-    droq: {preset: droq, steps: 6_500}
-    paper: {preset: paper, steps: 12_000}
-    parl: {preset: parl, steps: 17_000}
-    dreamer: {preset: dreamer, steps: 12_000}
+    redq: {preset: redq, steps: 6_000}
+    xirl: {preset: xirl, steps: 24_000, eval_video: false}
+    tqc: {preset: tqc, steps: 4_000}
+    droq: {preset: droq, steps: 6_000}
+    paper: {preset: paper, steps: 10_000}
+    parl: {preset: parl, steps: 15_000}
+    dreamer: {preset: dreamer, steps: 10_000}
     border: {preset: border, steps: 100_000, eval_every: 10_000}
-    mlpack: {preset: mlpack, steps: 12_000}
+    mlpack: {preset: mlpack, steps: 10_000}
 
 border:
   seeds: [0]

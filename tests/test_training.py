@@ -161,3 +161,9 @@ def test_evaluation_videos(trainer, monkeypatch):
     agent = trainer(eval_every=60, eval_video=True, max_episode_steps=5)
     frames = imageio.mimread(agent.config.run_dir / "videos" / "step-60.mp4")
     assert [frame.shape for frame in frames] == [(500, 500, 3)] * 5
+
+
+def test_evaluating_on_the_training_environment_is_refused(trainer):
+    env = tasks.Counter()
+    with pytest.raises(UserError, match="same environment twice"):
+        trainer(lambda: env, eval_every=10)

@@ -69,7 +69,10 @@ def _open_environments(
     if config.workers:
         remote = RayCollector(agent, make_env, interrupts.check)
         return resources.enter_context(closing(remote)), SingleEnv(eval_env)
-    envs = resources.enter_context(closing(open_group(config, make_env, DecisionEnv(config, make_env))))
+    first = DecisionEnv(config, make_env)
+    if first.env.unwrapped is eval_env.env.unwrapped and (config.eval_every or config.num_envs > 1):
+        raise UserError("make_env gave the same environment twice. Have it make a new one at each call.")
+    envs = resources.enter_context(closing(open_group(config, make_env, first)))
     if not isinstance(envs, ProcessEnvs) or not config.eval_every or config.eval_video:
         return Collector(envs, agent), SingleEnv(eval_env)
     size, action_size = min(envs.size, config.eval_episodes), agent.actions.size * config.chunk_len
@@ -84,9 +87,8 @@ def _run_to_the_end(run: Run, from_python: bool) -> None:
             run_loop(run)
     except BaseException as error:
         # A second Ctrl-C may have struck anywhere, and a failed write would fail again.
-        if run.saveable and (
-            isinstance(error, Interrupted) or not isinstance(error, KeyboardInterrupt | WriteError)
-        ):
+        unsafe = isinstance(error, KeyboardInterrupt | WriteError) and not isinstance(error, Interrupted)
+        if run.saveable and not unsafe:
             try:
                 run.checkpoint()
             except (WriteError, NonFiniteError) as failure:
