@@ -55,11 +55,15 @@ pixels:
       {env: "tests.tasks:PixelReach-v0", steps: 12_000, gamma: 0.9, tau: 0.02, alpha: 0.05, batch_size: 64,
        cnn_multiplier: 8, image_shift: 1, eval_episodes: 30}
 
-discrete:
+discrete-cartpole:
   seeds: *three
   variants:
     cartpole: {env: CartPole-v1, steps: 100_000, stop_at_return: 475}
-    lander: {env: LunarLander-v3, steps: 200_000, stop_at_return: 200}
+
+discrete-lander:
+  seeds: *three
+  variants:
+    lander: {env: LunarLander-v3, stop_at_return: 200}
 
 memory:
   seeds: *three
