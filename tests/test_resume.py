@@ -297,3 +297,9 @@ def test_saving_writes_only_new_rows_in_bounded_memory(tmp_path):
 @pytest.mark.slow
 def test_kill_9_at_random_moments():
     assert "3 of 3" in python(ROOT / "benchmarks" / "kills.py", "--kills", 3, "--steps", 600).stdout
+
+
+def test_a_simulator_that_reuses_its_world_resumes_exactly(trainer):
+    settings = {"max_episode_steps": 130, "warmup_steps": 850}
+    whole, half = (trainer("BipedalWalker-v3", steps=steps, **settings) for steps in (900, 450))
+    assert same_weights(resume(half.config.run_dir, steps=900), whole)

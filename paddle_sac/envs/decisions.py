@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,9 @@ from paddle_sac.envs.learned_rewards import learned_reward
 from paddle_sac.envs.making import EnvFactory, make_env, registrar
 from paddle_sac.envs.observations import ObservationFormat
 from paddle_sac.errors import UserError
+
+# Their physics depends on earlier episodes, which a resume cannot replay, so each episode gets a new one.
+_REUSE_THEIR_WORLD = {"gymnasium.envs.box2d.bipedal_walker", "gymnasium.envs.box2d.car_racing"}
 
 
 class Outcome(NamedTuple):
@@ -37,7 +41,9 @@ class DecisionEnv:
 
     def __init__(self, config: Config, factory: EnvFactory | None = None, render: bool = False) -> None:
         render = render or (config.learned_reward is not None and config.reward_input == "frame")
-        self.env = make_env(config, factory, render)
+        self._make = partial(make_env, config, factory, render)
+        self.env = self._make()
+        self._renews = not render and type(self.env.unwrapped).__module__ in _REUSE_THEIR_WORLD
         self.observations = ObservationFormat(self.env.observation_space)
         self.actions = action_format(self.env.action_space)
         self._learned_reward = learned_reward(config, self.env)
@@ -52,6 +58,9 @@ class DecisionEnv:
         self, seed: int, actions: Sequence[NDArray[np.float32]] = ()
     ) -> tuple[NDArray[Any], int | None]:
         """Start an episode and take `actions`. Gives the frame, and the fingerprint if not ended."""
+        if self._renews:
+            self.env.close()
+            self.env = self._make()
         frame = self._frame(self.env.reset(seed=seed)[0])
         seen = fingerprint(frame)
         for action in actions:
