@@ -57,7 +57,7 @@ def seconds_of(function, *arguments, repeats=1):
 def updates():
     learners = {name: full_learner(**settings) for name, settings in VARIANTS.items()}
     rounds = [
-        {name: seconds_of(each.update, Progress(), repeats=20) for name, each in learners.items()}
+        {name: seconds_of(each.update, Progress(), repeats=10) for name, each in learners.items()}
         for _ in range(15)
     ]
     print("| Variant | ms an update | Against the first row |\n|---|---|---|")
@@ -101,8 +101,8 @@ def trainings(count, *flags):
 
 
 def side_by_side():
-    flags = ["--preset=paper", "--steps=3000", "--warmup-steps=250", "--log-every=250", "--eval-every=0"]
-    for count in (1, 2, 1, 2):
+    flags = ["--preset=paper", "--steps=2500", "--warmup-steps=250", "--log-every=250", "--eval-every=0"]
+    for count in (1, 2, 1):
         print(
             f"{count} at once:",
             *(f"{statistics.median(speeds):.0f}" for speeds in trainings(count, *flags)),

@@ -124,7 +124,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"Of: {', '.join(CASES)}. By default all.")
     parser.add_argument("--turns", type=int, default=7)
-    parser.add_argument("--seconds", type=float, default=0.8, help="Length of a turn.")
+    parser.add_argument("--seconds", type=float, default=0.5, help="Length of a turn.")
     arguments = parser.parse_args()
     print("| Case | Contender | Median | Range | First row / this |\n|---|---|---|---|---|")
     for label in arguments.cases or CASES:
