@@ -24,6 +24,7 @@ on_second ip address add 10.77.0.2/24 dev node
 for link in lo head; do ip link set $link up; done
 for link in lo node; do on_second ip link set $link up; done
 
+"$ray" get-auth-token --generate > /dev/null  # both nodes read it from HOME
 export CLUSTER=10.77.0.1:6379
 node=(--num-cpus 2 --object-store-memory 100000000 --disable-usage-stats)
 "$ray" start --head --node-ip-address 10.77.0.1 --port 6379 --include-dashboard false "${node[@]}" > /dev/null
