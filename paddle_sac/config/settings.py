@@ -114,6 +114,8 @@ class Schedule(Group):
     """Critic updates for each sync of the target."""
     lr_schedule: Literal["constant", "linear"] = "constant"
     """With linear, every learning rate falls to zero over the budget."""
+    lr_halved_at: Count = 0
+    """Rates fall as 1 / (1 + updates / this), to a tenth at least, whatever the budget. 0 is never."""
     batch_size: Size = 256
     """Transitions in an update."""
     replay_size: Size | None = None

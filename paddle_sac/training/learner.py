@@ -20,7 +20,7 @@ from paddle_sac.replay import (
 )
 from paddle_sac.training.collector import Transition
 from paddle_sac.training.rewards import RewardScale
-from paddle_sac.training.schedule import Progress, budget_spent
+from paddle_sac.training.schedule import Progress, rate_share
 
 _DEFAULT_REPLAY_SIZE = 1_000_000
 _DEFAULT_IMAGE_REPLAY_SIZE = 100_000
@@ -79,8 +79,7 @@ class Learner:
         self._reward_scale.observe(transition)
 
     def update(self, progress: Progress) -> None:
-        if self._config.lr_schedule == "linear":
-            self._scale_rates(1 - budget_spent(self._config, progress))
+        self._scale_rates(rate_share(self._config, progress))
         rows, weight = self._picker.pick(self._config.batch_size)
         batch = self._gatherer.gather(rows)
         if weight is not None:

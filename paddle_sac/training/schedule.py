@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from paddle_sac.config import Config
 
+_LEAST_RATE_SHARE = 0.1
+
 
 @dataclass
 class Progress:
@@ -43,6 +45,15 @@ def budget_spent(config: Config, progress: Progress) -> float:
     """From 0 to 1."""
     by_steps = progress.step / config.steps if config.steps else 0.0
     return max(by_steps, progress.updates / config.updates) if config.updates else by_steps
+
+
+def rate_share(config: Config, progress: Progress) -> float:
+    """The share of each learning rate that applies now."""
+    if config.lr_schedule == "linear":
+        return 1 - budget_spent(config, progress)
+    if not config.lr_halved_at:
+        return 1.0
+    return max(1 / (1 + progress.updates / config.lr_halved_at), _LEAST_RATE_SHARE)
 
 
 def is_finished(config: Config, progress: Progress) -> bool:
