@@ -8,7 +8,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml setup.py requirements/parl.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev,ray]" --requirement requirements/parl.txt
+	$(BIN)/python -m pip install --quiet --editable ".[dev,onnx,ray,tensorboard,tune]" --requirement requirements/parl.txt
 	$(BIN)/python -m pip install --quiet --no-deps parl==2.2.1
 	touch $@
 

@@ -14,6 +14,7 @@ setup(
         "filelock>=3.15",
         "gymnasium[box2d]>=1.2.3",
         "imageio[ffmpeg]>=2.34",
+        "matplotlib>=3.7",
         "numba>=0.63",
         "numpy>=1.26",
         "psutil>=5.9",

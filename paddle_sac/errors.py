@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib import import_module
+from typing import Any
 
 
 class UserError(ValueError):
@@ -21,6 +23,14 @@ class WriteError(OSError):
 
 class WorkerError(RuntimeError):
     """Another process of the run has failed."""
+
+
+def extra_module(name: str, extra: str) -> Any:
+    """A module that comes with one of the package's extras."""
+    try:
+        return import_module(name)
+    except ModuleNotFoundError as error:
+        raise UserError(f'this needs {error.name}. In the checkout, run: pip install ".[{extra}]"') from error
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -23,9 +23,13 @@ VIDEOS = "videos"
 _LOCK = ".lock"
 
 
+def runs_with(name: str) -> list[Path]:
+    return [path.parent for path in RUNS.rglob(CONFIG) if (path.parent / name).is_file()]
+
+
 def newest_run(holding: str) -> Path:
     """The run that was last started or resumed, of those that have the file `holding`."""
-    runs = [path.parent for path in RUNS.rglob(CONFIG) if (path.parent / holding).is_file()]
+    runs = runs_with(holding)
     if not runs:
         raise UserError(f"no run under {RUNS}/ has a {holding}. Train one first, or give its directory.")
     newest = max(runs, key=lambda run: (run / CONFIG).stat().st_mtime_ns)

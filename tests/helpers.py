@@ -2,9 +2,11 @@ import itertools
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from paddle_sac import Config, train
 from paddle_sac.envs.decisions import DecisionEnv
@@ -24,6 +26,10 @@ TINY = {
     "quiet": True,
 }
 CHILD_ENVIRONMENT = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")])}
+
+
+def needs(module):
+    return pytest.mark.skipif(find_spec(module) is None, reason=f"needs {module}")
 
 
 class Trainer:

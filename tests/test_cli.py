@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import shlex
 import signal
 import subprocess
 import sys
@@ -18,22 +17,12 @@ import tasks
 from helpers import CHILD_ENVIRONMENT, ROOT, checkpoint_of, python
 
 from paddle_sac import load
-from paddle_sac.cli import main
 from paddle_sac.config.sources import preset_names
 
 SMALL = (
     "--steps 3e1 --warmup-steps 20 --hidden-sizes 8 8 --batch-size 8 --eval-episodes 1 --max-episode-steps 10"
 )
 gymnasium.register("team/Match-v1", tasks.Match)
-
-
-@pytest.fixture
-def command(capsys):
-    def run(line, status=0):
-        assert main(shlex.split(line)) == status, capsys.readouterr().err
-        return capsys.readouterr()
-
-    return run
 
 
 @pytest.mark.slow
@@ -161,7 +150,9 @@ def test_a_model_file_imports_no_module_unless_asked(command, monkeypatch):
         ("train --env CartPole-v1 --chunk-len 2", "chunk_len needs continuous"),
         ("train --resume", "no run under runs/"),
         ("train --resume --run-dir gone", "no run to resume"),
-        ("evaluate --restore", "no run under runs/"),
+        ("plot gone", "gone holds no run"),
+        ("export gone", "no file gone"),
+        ("tune --env Pendulum-v1", "--steps"),
         ("evaluate --restore gone", "no file gone"),
         ("evaluate --restore gone --episodes 0", "episodes cannot be"),
         pytest.param(

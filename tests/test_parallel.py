@@ -22,8 +22,8 @@ from paddle_sac.envs.decisions import DecisionEnv, maker
 from paddle_sac.envs.groups import VectorEnvs
 from paddle_sac.envs.subprocesses import ProcessEnvs, open_group
 from paddle_sac.errors import WorkerError
+from paddle_sac.tables import EVALUATIONS
 from paddle_sac.training.evaluation import evaluate
-from paddle_sac.training.logs import evaluations_of
 from paddle_sac.training.summary import summarise
 
 SMALL = ["--env=Pendulum-v1", "--warmup-steps=20", "--hidden-sizes=8", "--batch-size=8", "--eval-episodes=1"]
@@ -47,8 +47,8 @@ def test_processes_give_the_same_run_and_resume_exactly(trainer):
     apart = trainer(env_processes="on", **settings | {"steps": 30}).config.run_dir
     resume(apart, steps=60)
     assert_same_state(here, apart)
-    assert [row["eval_return"] for row in evaluations_of(here)] == [
-        row["eval_return"] for row in evaluations_of(apart)
+    assert [row["eval_return"] for row in EVALUATIONS.read(here)] == [
+        row["eval_return"] for row in EVALUATIONS.read(apart)
     ]
     assert not workers_of(psutil.Process())
 
@@ -147,7 +147,7 @@ def test_seeds_are_stopped_together_resumed_and_summarised(capsys):
     )
     assert process.returncode == 143
     assert main(["train", "--resume", f"--steps={steps}"]) == 0
-    mean = np.mean([evaluations_of(directory / f"seed-{seed}")[-1]["eval_return"] for seed in (1, 2, 3)])
+    mean = np.mean([EVALUATIONS.read(directory / f"seed-{seed}")[-1]["eval_return"] for seed in (1, 2, 3)])
     assert f"Interquartile mean of 3 seeds: {mean:.1f}" in capsys.readouterr().out
     assert main(["train", *flags, "--seed=3", f"--steps={steps}", "--run-dir=alone"]) == 0
     assert_same_state("alone", directory / "seed-3")

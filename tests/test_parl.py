@@ -1,11 +1,9 @@
 """With real PARL, each in a process of its own because the order of imports matters."""
 
-from importlib.util import find_spec
-
 import pytest
-from helpers import ROOT, python
+from helpers import ROOT, needs, python
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not find_spec("parl"), reason="PARL is not installed")]
+pytestmark = [pytest.mark.slow, needs("parl")]
 PROGRAMS = ROOT / "tests" / "programs"
 
 

@@ -3,10 +3,9 @@
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import pytest
-from helpers import CHILD_ENVIRONMENT, ROOT
+from helpers import CHILD_ENVIRONMENT, ROOT, needs
 
 from paddle_sac import Config, UserError
 
@@ -21,7 +20,7 @@ def test_only_a_host_and_port_is_an_address(address):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not find_spec("ray"), reason="Ray is not installed")
+@needs("ray")
 def test_on_a_cluster_of_two_nodes():
     if not (shutil.which("ip") and shutil.which("unshare")) or subprocess.run([*UNSHARE, "true"]).returncode:
         pytest.skip("needs iproute2 and the right to make namespaces")

@@ -1,6 +1,8 @@
 """The Agent of PARL's three roles."""
 
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ import paddle
 from numpy.typing import ArrayLike, NDArray
 
 from paddle_sac.agent import snapshot
+from paddle_sac.agent.export import export
 from paddle_sac.agent.hardware import kernel_options
 from paddle_sac.agent.inputs import inputs_for
 from paddle_sac.agent.memory import Memory
@@ -109,14 +112,20 @@ class Agent(AgentBase):
         return noise
 
     def _mode(self, obs: Any) -> paddle.Tensor:
-        model = self.alg.model
-        if not model.training:
+        with self.evaluating():
             return self.alg.predict(obs)
+
+    @contextmanager
+    def evaluating(self) -> Iterator[None]:
+        """No dropout or weight noise, for a block."""
+        model = self.alg.model
+        was_training = model.training
         model.eval()
         try:
-            return self.alg.predict(obs)
+            yield
         finally:
-            model.train()
+            if was_training:
+                model.train()
 
     def learn(
         self, obs: Any, action: ArrayLike, reward: ArrayLike, next_obs: Any, terminal: ArrayLike
@@ -180,6 +189,10 @@ class Agent(AgentBase):
             raise UserError(f"the agent's weights are not finite, so {path} was not written.")
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         write_tree(Path(path), tree)
+
+    def export(self, prefix: str | PathLike[str], onnx: bool = False) -> list[Path]:
+        """Write `predict` as a static Paddle program, and as ONNX if asked. Gives the files."""
+        return export(self, Path(prefix), onnx)
 
     def restore(self, path: str | PathLike[str]) -> None:
         """Take over what a model file holds, for the same spaces and networks."""

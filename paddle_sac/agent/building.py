@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from paddle_sac import algorithm
 from paddle_sac.agent import snapshot
@@ -24,8 +25,9 @@ from paddle_sac.run_directory import model_file
 
 
 def build_agent(
-    config: Config, observation_space: Space, action_space: Space, training: bool = True
+    config: Config, observation_space: Space, action_space: Space, model: Any = None, training: bool = True
 ) -> Agent:
+    """A user's own `model` takes the place of the networks that the settings describe."""
     select_device(config)
     actions, head = action_format(action_space), _head(config)
     observations = ObservationFormat(observation_space)
@@ -33,13 +35,15 @@ def build_agent(
         config, actions.choices > 0, bool(observations.image_shapes), observations.vector_size > 0
     ):
         raise UserError(conflict)
-    blueprint = Blueprint(config, observations, actions, head)
-    needed = blueprint.bytes_needed(config.batch_size if training else 1)
-    require_memory(needed, "the networks", "Lower hidden_sizes, critics or batch_size.")
-    rng = Stream(derive_seed(config.seed, Purpose.LEARNER))
+    rng, own_model = Stream(derive_seed(config.seed, Purpose.LEARNER)), model is not None
+    if model is None:
+        blueprint = Blueprint(config, observations, actions, head)
+        needed = blueprint.bytes_needed(config.batch_size if training else 1)
+        require_memory(needed, "the networks", "Lower hidden_sizes, critics or batch_size.")
+        model = blueprint.build(rng)
     clipping = config.grad_clip_value, config.grad_clip_norm
     sac = algorithm.SAC(
-        blueprint.build(rng),
+        model,
         config.gamma,
         config.tau,
         _temperature(config),
@@ -52,7 +56,7 @@ def build_agent(
         rng=rng,
     )
     agent = Agent(sac, observation_space, action_space, config)
-    agent.own_model = False
+    agent.own_model = own_model
     return agent
 
 
@@ -76,18 +80,19 @@ def _head(config: Config) -> Head:
             return algorithm.QuantileHead(config.quantiles, config.drop_quantiles, *ensemble)
 
 
-def load(path: str | PathLike[str], device: str = "auto") -> Agent:
-    """The agent in a model file, or a run directory's best. Nothing in the file is run or imported."""
+def load(path: str | PathLike[str], device: str = "auto", model: Any = None) -> Agent:
+    """The agent in a model file, or a run directory's best. Nothing in the file is run or imported.
+
+    If it was trained with a model of your own, give a like `model` to take the weights.
+    """
     file = model_file(Path(path))
     with reading(file):
         tree = read_tree(file)
-        if tree["own_model"]:
-            raise UserError(
-                f"{file} holds a model of your own. Build the agent again, and call its restore()."
-            )
+        if tree["own_model"] and model is None:
+            raise UserError(f"{file} holds a model of your own. Open it from Python: load(path, model=...).")
         # The machine that trained it has no say in how this one runs it.
         config = Config(**tree["settings"] | dict(Hardware()) | {"device": device})
         spaces = build_space(tree["observation_space"]), build_space(tree["action_space"])
-        agent = build_agent(config, *spaces, training=False)
+        agent = build_agent(config, *spaces, model, training=False)
         snapshot.restore(agent, tree, file)
     return agent

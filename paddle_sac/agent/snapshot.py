@@ -42,7 +42,8 @@ def restore(agent: "Agent", tree: Tree, path: Path) -> None:
     )
     tensors = alg.model.state_dict()
     if _shapes(tensors) != _shapes(weights):
-        raise UserError(f"{path} holds other networks than this agent's. Open it with paddle_sac.load.")
+        fix = "Give a model like the one it trained" if tree["own_model"] else "Open it with paddle_sac.load"
+        raise UserError(f"{path} holds other networks than this agent's. {fix}.")
     set_from_arrays(tensors.values(), [weights[name] for name in tensors])
     agent.inputs.moments.load_state_dict(tree["statistics"])
     if "learner" not in tree:

@@ -4,11 +4,11 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from paddle_sac.cli import evaluate, train
+from paddle_sac.cli import evaluate, export, plot, train, tune
 from paddle_sac.cli.flags import Parser
 from paddle_sac.errors import UserError, WorkerError, WriteError
 
-_COMMANDS = {"train": train, "evaluate": evaluate}
+_COMMANDS = {"train": train, "evaluate": evaluate, "plot": plot, "export": export, "tune": tune}
 
 
 def main(arguments: Sequence[str] | None = None, command: str | None = None) -> int:

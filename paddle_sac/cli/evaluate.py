@@ -4,7 +4,7 @@ import argparse
 import json
 import math
 import sys
-from contextlib import closing, redirect_stdout
+from contextlib import ExitStack, closing, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,9 @@ from paddle_sac.config import Config
 from paddle_sac.errors import UserError
 from paddle_sac.notices import notify
 
+_SHIPPED_LANDER = (
+    Path(__file__).parents[2] / "models" / "LunarLanderContinuous-v3.safetensors"
+)  # in a checkout
 _SETTINGS = {
     "env": "env",
     "env_kwargs": "env_kwargs",
@@ -37,15 +40,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", default="0", metavar="N", help="Seed of the episodes. Default: 0.")
     add("--device", default="auto", metavar="auto|cpu|gpu", help="Default: auto.")
     add("--json", action="store_true", help="Print the result as one JSON object.")
+    shown = parser.add_mutually_exclusive_group().add_argument
+    shown("--video", type=Path, metavar="FILE", help="Record the episodes as MP4 or GIF. Needs no display.")
+    shown("--render", action="store_true", help="Show the episodes in a window.")
 
 
 def run(flags: dict[str, Any]) -> None:
     request = Config(
         **{setting: flags[name] for name, setting in _SETTINGS.items() if flags[name] is not None}
     )
-    path = run_directory.model_file(flags["restore"] or run_directory.newest_run(holding=run_directory.BEST))
+    path = run_directory.model_file(flags["restore"] or _default_model())
     with redirect_stdout(sys.stderr):  # whatever an environment prints is not the result
-        result = _score(path, request)
+        result = _score(path, request, flags["video"], flags["render"])
     if flags["json"]:
         print(json.dumps(result))
         return
@@ -56,13 +62,21 @@ def run(flags: dict[str, Any]) -> None:
     )
 
 
-def _score(path: Path, request: Config) -> dict[str, Any]:
+def _default_model() -> Path:
+    if _SHIPPED_LANDER.is_file() and not run_directory.runs_with(run_directory.CONFIG):
+        notify(f"There is no run under {run_directory.RUNS}/, so this is the lander that ships in models/.")
+        return _SHIPPED_LANDER
+    return run_directory.newest_run(holding=run_directory.BEST)
+
+
+def _score(path: Path, request: Config, video: Path | None, window: bool) -> dict[str, Any]:
     from paddle_sac.agent import load
     from paddle_sac.agent.snapshot import require_same_task
     from paddle_sac.envs.decisions import DecisionEnv, with_true_rewards
     from paddle_sac.envs.groups import SingleEnv
     from paddle_sac.envs.making import current_id, names_a_module
     from paddle_sac.training.evaluation import episode_seeds, evaluate
+    from paddle_sac.training.video import recording
 
     agent = load(path, request.device)
     env_id = request.env or agent.config.env
@@ -76,10 +90,12 @@ def _score(path: Path, request: Config) -> dict[str, Any]:
     env_id = current_id(env_id)
     same_env = env_id.rpartition(":")[2] == (agent.config.env or "").rpartition(":")[2]
     env_kwargs = (agent.config.env_kwargs if same_env else {}) | request.env_kwargs
-    with closing(
-        DecisionEnv(with_true_rewards(agent.config).changed(env=env_id, env_kwargs=env_kwargs))
-    ) as env:
+    config = with_true_rewards(agent.config).changed(env=env_id, env_kwargs=env_kwargs)
+    render = "rgb_array" if video else "human" if window else None
+    with closing(DecisionEnv(config, render=render)) as env, ExitStack() as resources:
         require_same_task(agent, env.observations.space, env.actions.space, env_id)
+        if video:
+            resources.enter_context(recording(env, video, request.eval_episodes))
         notify(f"Evaluating {path}.")
         evaluation = evaluate(agent, SingleEnv(env), episode_seeds(request.seed, 0, request.eval_episodes))
     summary = evaluation.summary()

@@ -2,12 +2,14 @@
 
 import argparse
 import re
+from pathlib import Path
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
 from paddle_sac.config.settings import GROUPS
-from paddle_sac.config.sources import preset_names
+from paddle_sac.config.sources import Settings, overlay, preset_names
+from paddle_sac.config.yaml_text import read_settings
 from paddle_sac.errors import UserError, suggestion
 
 
@@ -51,7 +53,16 @@ def default_text(field: FieldInfo) -> str:
     return "" if default in (None, {}) else str(default)
 
 
+def given_settings(flags: dict[str, Any]) -> Settings:
+    """The flags, over the file that --config names."""
+    file = flags.pop("config")
+    return overlay(read_settings(file), flags) if file else flags
+
+
 def add_setting_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="A YAML file of any of the settings below."
+    )
     for group in GROUPS:
         section = parser.add_argument_group(group.__doc__)
         for name, field in group.model_fields.items():

@@ -1,27 +1,20 @@
 """Train a policy. Later sources win: defaults, the task's tuning or a preset, a file, flags."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
-from paddle_sac.cli.flags import add_setting_flags
+from paddle_sac.cli.flags import add_setting_flags, given_settings
 from paddle_sac.config import Config
-from paddle_sac.config.sources import overlay
-from paddle_sac.config.yaml_text import read_settings
 from paddle_sac.errors import UserError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s --env ID [options]\n       %(prog)s --resume [--run-dir PATH] [options]"
-    parser.add_argument(
-        "--config", type=Path, metavar="FILE", help="A YAML file of any of the settings below."
-    )
     add_setting_flags(parser)
 
 
 def run(flags: dict[str, Any]) -> None:
-    file = flags.pop("config")
-    config = Config(**overlay(read_settings(file), flags) if file else flags)
+    config = Config(**given_settings(flags))
     if config.env is None and not config.resume:
         raise UserError("no environment is named. Pass --env, as in --env Pendulum-v1.")
 

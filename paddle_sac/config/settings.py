@@ -62,6 +62,8 @@ class Reporting(Group):
     """Record the first episode of each evaluation under videos/."""
     log_every: Count = 1_000
     """Steps between logged training metrics."""
+    tensorboard: bool = False
+    """Write TensorBoard's events beside VisualDL's log."""
     checkpoint_every: Count = 25_000
     """Most steps between checkpoints. At 0, one is written only when the run stops."""
     checkpoint_seconds: NonNegative = 120.0

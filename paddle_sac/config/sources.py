@@ -9,7 +9,7 @@ from paddle_sac.errors import UserError, suggestion
 
 Settings = dict[str, Any]
 
-_PRESETS = Path(__file__).parent.parent / "presets"
+PRESETS = Path(__file__).parent.parent / "presets"
 
 # A broad setting also beats the narrower ones of an earlier source.
 _SHAPE = ("actor_width", "actor_depth", "critic_width", "critic_depth")
@@ -23,7 +23,7 @@ _NARROWER = {
 
 
 def preset_names() -> list[str]:
-    return sorted(path.stem for path in _PRESETS.glob("*.yaml"))
+    return sorted(path.stem for path in PRESETS.glob("*.yaml"))
 
 
 def overlay(earlier: Settings, later: Settings) -> Settings:
@@ -44,17 +44,17 @@ def _preset(name: str) -> Settings:
         raise UserError(
             f"there is no preset {name}.{suggestion(name, known)} The presets: {', '.join(known)}."
         )
-    return read_settings(_PRESETS / f"{name}.yaml")
+    return read_settings(PRESETS / f"{name}.yaml")
 
 
 def _task_tuning(env: str) -> Settings:
     task = re.sub(r"-v\d+$", "", env)
-    tuned = {path.stem: path for path in (_PRESETS / "tasks").glob("*.yaml")}
+    tuned = {path.stem: path for path in (PRESETS / "tasks").glob("*.yaml")}
     return read_settings(tuned[task]) if task in tuned else {}
 
 
 def _with_size_table(settings: Settings) -> Settings:
     if settings.get("model_size") is None:
         return settings
-    table = read_settings(_PRESETS / "tables" / "model_sizes.yaml")
+    table = read_settings(PRESETS / "tables" / "model_sizes.yaml")
     return table["block"] | table["sizes"].get(str(settings["model_size"]), {}) | settings

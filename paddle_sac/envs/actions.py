@@ -26,9 +26,8 @@ class BoxActions:
                 "the action space is unbounded, and SAC scales its actions to the bounds. Give the "
                 "Box real limits, or wrap the environment in gymnasium.wrappers.TransformAction."
             )
-        self._low, self._high, self._centre, self._radius = (
-            values.astype(space.dtype) for values in (low, high, (high + low) / 2, (high - low) / 2)
-        )
+        self.bounds = [each.astype(space.dtype) for each in (low, high, (high + low) / 2, (high - low) / 2)]
+        self._low, self._high, self._centre, self._radius = self.bounds
         self._already_unit = bool((low == -1).all() and (high == 1).all())
 
     def to_env(self, actions: NDArray[Any], batch: tuple[int, ...] = ()) -> Any:

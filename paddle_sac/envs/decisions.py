@@ -39,8 +39,10 @@ def fingerprint(frame: NDArray[Any], earlier: int = 0) -> int:
 class DecisionEnv:
     """Takes the policy's units and gives frames. A decision is a chunk of actions, each repeated."""
 
-    def __init__(self, config: Config, factory: EnvFactory | None = None, render: bool = False) -> None:
-        render = render or (config.learned_reward is not None and config.reward_input == "frame")
+    def __init__(self, config: Config, factory: EnvFactory | None = None, render: str | None = None) -> None:
+        if config.learned_reward is not None and config.reward_input == "frame":
+            render = "rgb_array"
+        self.watcher: Callable[[bool], None] | None = None  # told of each state, and if it is a first one
         self._make = partial(make_env, config, factory, render)
         self.env = self._make()
         self._renews = not render and type(self.env.unwrapped).__module__ in _REUSE_THEIR_WORLD
@@ -62,6 +64,8 @@ class DecisionEnv:
             self.env.close()
             self.env = self._make()
         frame = self._frame(self.env.reset(seed=seed)[0])
+        if self.watcher:
+            self.watcher(True)
         seen = fingerprint(frame)
         for action in actions:
             outcome = self.step(action)
@@ -80,6 +84,8 @@ class DecisionEnv:
                 true_reward += earned
                 reward += discount * (self._learned_reward(obs) if self._learned_reward else earned)
                 steps += 1
+                if self.watcher:
+                    self.watcher(False)
                 if ended := bool(terminated or truncated):
                     break
             discount *= self._gamma

@@ -76,14 +76,22 @@ def registrar(config: Config) -> Callable[[], None]:
     return register
 
 
-def make_env(config: Config, factory: EnvFactory | None = None, render: bool = False) -> Env:
-    """The user's environment, with the run's step limit."""
+def make_env(config: Config, factory: EnvFactory | None = None, render: str | None = None) -> Env:
+    """The user's environment, with the run's step limit. `render` is a render mode that it must have."""
+    if render == "human" and not _has_display():
+        raise UserError("--render needs a display, and there is none. Use --video FILE.")
+    if render and not _has_display():
+        os.environ.setdefault("MUJOCO_GL", "egl")  # by default MuJoCo draws through a window
     if factory is None:
-        return _make_registered(config, {"render_mode": "rgb_array"} if render else {})
+        return _make_registered(config, {"render_mode": render} if render else {})
     env = factory()
-    if render and env.render_mode != "rgb_array":
-        raise UserError('this run needs rendered frames. Have make_env pass render_mode="rgb_array".')
+    if render and env.render_mode != render:
+        raise UserError(f'this run needs rendered frames. Have make_env pass render_mode="{render}".')
     return TimeLimit(env, config.max_episode_steps) if config.max_episode_steps else env
+
+
+def _has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
 def _make_registered(config: Config, extra: dict[str, Any]) -> Env:
@@ -94,6 +102,7 @@ def _make_registered(config: Config, extra: dict[str, Any]) -> Env:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DeprecationWarning)  # Box2D's, and "a newer version exists"
+            warnings.filterwarnings("error", message=".*not in the possible render_modes")
             return gymnasium.make(env_id, disable_env_checker=True, **arguments)
     except (gymnasium.error.DependencyNotInstalled, ImportError) as error:
         if "mujoco" in str(error).lower():
@@ -101,7 +110,11 @@ def _make_registered(config: Config, extra: dict[str, Any]) -> Env:
                 f'{env_id} needs MuJoCo. In the checkout, run: pip install ".[mujoco]"'
             ) from error
         raise UserError(f"{env_id} needs a package that is not installed: {error}") from error
-    except (TypeError, ValueError, AssertionError) as error:
+    except (TypeError, ValueError, AssertionError, UserWarning) as error:
+        if extra and "render_mode" in str(error).partition(" was raised from")[0]:
+            raise UserError(
+                f"{env_id} cannot be drawn: it has no render mode {extra['render_mode']}."
+            ) from error
         if not config.env_kwargs:
             raise
         reason = str(error).partition(" was raised from")[0]

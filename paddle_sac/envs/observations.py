@@ -90,11 +90,11 @@ def _leaves(space: Space, path: tuple[Any, ...] = ()) -> Iterator[Leaf]:
 class ObservationFormat:
     def __init__(self, space: Space) -> None:
         self.space = space
-        self._leaves = list(_leaves(space))
-        if not self._leaves:
+        self.leaves = list(_leaves(space))
+        if not self.leaves:
             raise UserError(f"the observation space {space} is empty. The policy needs something to see.")
-        self._vectors = [leaf for leaf in self._leaves if not leaf.image_shape]
-        self._images = [leaf for leaf in self._leaves if leaf.image_shape]
+        self._vectors = [leaf for leaf in self.leaves if not leaf.image_shape]
+        self._images = [leaf for leaf in self.leaves if leaf.image_shape]
         self.image_shapes = [shape for leaf in self._images if (shape := leaf.image_shape)]
         self.vector_size = sum(leaf.width for leaf in self._vectors)
         self.dtype = np.dtype(np.uint8 if self._images else np.float32)
@@ -107,13 +107,13 @@ class ObservationFormat:
     @property
     def signature(self) -> list[tuple[tuple[Any, ...], tuple[int, ...], int]]:
         """What must match for a policy to read another space."""
-        return [(leaf.path, leaf.space.shape, leaf.width) for leaf in self._leaves]
+        return [(leaf.path, leaf.space.shape, leaf.width) for leaf in self.leaves]
 
     def encode(self, obs: Any) -> tuple[NDArray[Any], tuple[int, ...]]:
         """New frames, one a row, and the leading axes of `obs`: () for a single observation."""
         if type(obs) is np.ndarray and obs.shape == self._plain_shape:
             return obs.astype(np.float32, order="C").reshape(1, -1), ()
-        first = self._leaves[0]
+        first = self.leaves[0]
         shape = first.read(obs).shape
         batch = shape[: max(len(shape) - len(first.space.shape), 0)]
 

@@ -32,9 +32,9 @@ def halving_convolution(images: Tensor, weights: Tensor) -> Tensor:
     if kernels_can_read(images, weights):
         return _Convolution.apply(images, weights)
     taps = weights[:-1].reshape([SIDE, SIDE, channels, filters]).transpose([3, 2, 0, 1])
-    return functional.relu(
-        functional.conv2d(images, taps, weights[-1], stride=2, padding=1, data_format="NHWC")
-    )
+    # ONNX has only channels-first convolutions.
+    maps = functional.conv2d(images.transpose([0, 3, 1, 2]), taps, weights[-1], stride=2, padding=1)
+    return functional.relu(maps).transpose([0, 2, 3, 1])
 
 
 class _Job(NamedTuple):

@@ -67,10 +67,10 @@ class ImageEncoder(Encoder):
     def forward(self, obs: Pixels) -> Tensor:
         if obs.features is not None:
             return obs.features
-        taps, maps = iter(self.taps), []
-        for image in obs.images:
-            for _ in _CONVOLUTION_FACTORS:
-                image = halving_convolution(image, next(taps))
+        maps, depth = [], len(_CONVOLUTION_FACTORS)
+        for index, image in enumerate(obs.images):
+            for layer in range(depth):
+                image = halving_convolution(image, self.taps[index * depth + layer])
             maps.append(image.flatten(1))
         features = self.stack(paddle.concat(maps, 1) if len(maps) > 1 else maps[0])[0]
         if obs.vector is not None:
@@ -103,7 +103,7 @@ class RecurrentEncoder(Encoder):
 
     def forward(self, obs: Sequences) -> Tensor:
         inputs = obs.inputs.flatten(0, 1)
-        embedded = self.embedding(inputs)[0].reshape([*obs.inputs.shape[:2], -1])
+        embedded = self.embedding(inputs)[0].reshape([obs.inputs.shape[0], -1, self.gru.hidden_size])
         states, last = self.gru(embedded, obs.state)
         if obs.state is not None:
             obs.state = last

@@ -7,23 +7,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from paddle_sac.config import Config
-from paddle_sac.errors import UserError
+from paddle_sac.errors import UserError, extra_module
 
 _SECONDS_TO_CONNECT = 3
-
-
-def import_ray() -> Any:
-    try:
-        import ray
-    except ImportError as error:
-        raise UserError('ray_address needs Ray. In the checkout, run: pip install ".[ray]"') from error
-    return ray
 
 
 @contextmanager
 def joined(config: Config) -> Iterator[Any]:
     """Ray, connected. A connection that the user has already made is used, and left open."""
-    ray, address = import_ray(), config.ray_address or ""
+    ray, address = extra_module("ray", "ray"), config.ray_address or ""
     if ray.is_initialized():
         yield ray
         return

@@ -29,16 +29,17 @@ def _argument(path: Path) -> str:
     return os.path.join(os.curdir, path) if str(path).startswith("-") else str(path)
 
 
-def resume_hint(directory: Path, from_python: bool, function: str = "train") -> str:
-    if from_python:
-        return f"{function}(Config(resume=True, run_dir={str(directory)!r}), make_env=...)"
+def resume_hint(directory: Path, own: list[str], function: str = "train") -> str:
+    if own:
+        arguments = "".join(f", {name}=..." for name in own)
+        return f"{function}(Config(resume=True, run_dir={str(directory)!r}){arguments})"
     return _command("train", "--resume", "--run-dir", _argument(directory))
 
 
-def evaluate_hint(directory: Path, config: Config, from_python: bool) -> str:
-    if from_python or config.env is None:
-        return f"paddle_sac.load({str(directory)!r}).predict(obs)"
-    env = ["--env", config.env] if names_a_module(config.env) else []
+def evaluate_hint(directory: Path, config: Config, own: list[str]) -> str:
+    if own:
+        return f"paddle_sac.load({str(directory)!r}{', model=...' * ('model' in own)}).predict(obs)"
+    env = ["--env", config.env] if config.env and names_a_module(config.env) else []
     return _command("evaluate", "--restore", _argument(directory), *env)
 
 

@@ -47,9 +47,9 @@ class _Game:
 
 
 def evaluate(
-    agent: Agent, envs: EnvGroup, seeds: Sequence[int], on_step: Callable[[int], Any] = lambda episode: None
+    agent: Agent, envs: EnvGroup, seeds: Sequence[int], on_step: Callable[[], Any] = lambda: None
 ) -> Evaluation:
-    """Play each seed's episode to its end, calling `on_step(episode)` before each decision.
+    """Play each seed's episode to its end, calling `on_step` before each step.
 
     Which episodes count is settled beforehand, so that playing in parallel cannot favour short ones.
     """
@@ -57,13 +57,13 @@ def evaluate(
     waiting, games = deque(enumerate(seeds)), dict[int, _Game]()
     longest = max(agent.config.max_episode_steps or 0, _LONGEST_EPISODE)
     while waiting or games:
+        on_step()
         actions = np.full((envs.size, agent.actions.size * agent.config.chunk_len), IDLE, np.float32)
         for index in range(envs.size):
             if index not in games and waiting:
                 episode, seed = waiting.popleft()
                 games[index] = _Game(episode, envs.begin(index, seed)[0])
         for index, game in games.items():
-            on_step(game.episode)
             # One at a time, so that no bit depends on how many are playing.
             actions[index] = agent.decide(game.frame[None], game.memory, explore=False)[0]
         if np.isnan(actions).any():  # some simulators crash on it

@@ -1,13 +1,13 @@
 """Algorithm 1 of the paper."""
 
 from paddle_sac.training.run import Run
-from paddle_sac.training.schedule import is_finished, updates_due
+from paddle_sac.training.schedule import updates_due
 
 
 def run_loop(run: Run) -> None:
     config, progress, collector, learner = run.config, run.progress, run.collector, run.learner
     run.attend()
-    while not is_finished(config, progress):
+    while not run.is_over():
         transition = collector.next()  # a ~ pi(a|s), s' ~ p(s'|s, a)
 
         run.saveable = False  # until this step's updates are all made
@@ -17,5 +17,5 @@ def run_loop(run: Run) -> None:
             learner.update(progress)  # critics, actor, temperature, target
         run.saveable = True
 
-        run.attend()  # log, evaluate, checkpoint
+        run.attend(transition.episode)  # log, evaluate, checkpoint
     run.finish()

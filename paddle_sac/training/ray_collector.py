@@ -12,10 +12,9 @@ from paddle_sac.config import Config
 from paddle_sac.envs.decisions import DecisionEnv, maker
 from paddle_sac.envs.making import EnvFactory
 from paddle_sac.envs.subprocesses import open_group
-from paddle_sac.errors import UserError, WorkerError
+from paddle_sac.errors import UserError, WorkerError, extra_module
 from paddle_sac.notices import notify
 from paddle_sac.randomness import Purpose, derive_seed
-from paddle_sac.training.cluster import import_ray
 from paddle_sac.training.collector import Collector, Transition
 
 # For each environment. A worker has one request at a time, which bounds how stale its policy is.
@@ -57,7 +56,7 @@ class RayCollector:
 
     def __init__(self, agent: Agent, factory: EnvFactory | None, while_waiting: Callable[[], None]) -> None:
         self._ray, self._agent, self._factory, self._while_waiting = (
-            import_ray(),
+            extra_module("ray", "ray"),
             agent,
             factory,
             while_waiting,

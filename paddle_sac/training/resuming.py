@@ -4,24 +4,10 @@ from pathlib import Path
 
 from paddle_sac import run_directory
 from paddle_sac.config import Config
-from paddle_sac.config.settings import Hardware, Reporting
+from paddle_sac.config.resumable import CHANGEABLE
 from paddle_sac.config.yaml_text import read_settings
 from paddle_sac.envs.making import current_id
 from paddle_sac.errors import UserError
-
-CHANGEABLE = {
-    "steps",
-    "updates",
-    "stop_at_return",
-    "run_dir",
-    "resume",
-    "env_processes",
-    "ray_address",
-    "worker_timeout",
-    "worker_restarts",
-    *Reporting.model_fields,
-    *Hardware.model_fields,
-}
 
 
 def resumed_config(request: Config) -> Config:

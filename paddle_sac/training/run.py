@@ -2,7 +2,6 @@
 
 import math
 import time
-from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,6 +11,8 @@ from paddle_sac.config import Config
 from paddle_sac.envs.groups import EnvGroup, SingleEnv
 from paddle_sac.errors import NonFiniteError
 from paddle_sac.files import Tree, read_tree, reading, write_tree
+from paddle_sac.tables import COUNTERS, EVALUATIONS, TRAINING, Row
+from paddle_sac.training.callbacks import Callbacks
 from paddle_sac.training.checkpoints import Checkpoints
 from paddle_sac.training.collector import Source
 from paddle_sac.training.display import Display
@@ -20,7 +21,7 @@ from paddle_sac.training.interrupts import Interrupts
 from paddle_sac.training.learner import DIVERGED_ADVICE, Learner
 from paddle_sac.training.logs import Logs
 from paddle_sac.training.resuming import refuse_changes
-from paddle_sac.training.schedule import Progress, is_due
+from paddle_sac.training.schedule import Progress, is_due, is_finished
 from paddle_sac.training.video import recording
 
 
@@ -34,10 +35,11 @@ class Run:
         collector: Source,
         eval_envs: EnvGroup,
         interrupts: Interrupts,
+        callbacks: Callbacks,
     ) -> None:
         self.directory, self.learner, self.collector = directory, learner, collector
         self.agent, self.config = learner.agent, learner.agent.config
-        self._eval_envs, self._interrupts = eval_envs, interrupts
+        self._eval_envs, self._interrupts, self._callbacks = eval_envs, interrupts, callbacks
         self._checkpoints = Checkpoints(directory / run_directory.CHECKPOINT, learner.replay)
         self.progress = self._restore() if self._checkpoints.state_file.exists() else Progress()
         self.best_return = self._saved_best()
@@ -45,14 +47,20 @@ class Run:
         self.saved_step = self.progress.step
 
     def open(self) -> None:
-        progress = self.progress
-        self._logs = Logs(self.directory, progress.logged_step, progress.evaluated_step, progress.seconds)
-        self.display = Display(self.config, progress)
+        self._logs = Logs(self.directory, self.config, self.progress)
+        self.display = Display(self.config, self.progress)
         self._tick = self._saved_at = time.monotonic()
 
-    def attend(self) -> None:
-        """Do whatever is due at this step, and is not yet done."""
+    def is_over(self) -> bool:
+        stop = self._callbacks.stop
+        return is_finished(self.config, self.progress) or bool(stop and stop(self.agent, self._counters()))
+
+    def attend(self, episode: tuple[float, int] | None = None) -> None:
+        """Do whatever is due at this step, and is not yet done. `episode` is one that it ended."""
         config, progress = self.config, self.progress
+        if episode and self._callbacks.on_episode_end:
+            totals = {"episode_return": episode[0], "episode_length": episode[1]}
+            self._callbacks.on_episode_end(self.agent, self._counters() | totals)
         self._count_time(training=True)
         self.display.advance()
         if is_due(progress.step, config.log_every) and progress.logged_step < progress.step:
@@ -119,7 +127,7 @@ class Run:
             row["episode_return"] = progress.unlogged_return / progress.unlogged_episodes
             row["episode_length"] = progress.unlogged_length / progress.unlogged_episodes
             self.display.show_return(row["episode_return"], evaluated=False)
-        self._logs.training(row)
+        self._logs.append(TRAINING, row)
         progress.mark_logged()
 
     def _evaluate(self) -> None:
@@ -135,25 +143,22 @@ class Run:
         if self.best_return is None or score > self.best_return:
             self._save_model(run_directory.BEST, score)
             self.best_return = score
-        counters = {name: getattr(progress, name) for name in ("step", "seconds", "train_seconds", "updates")}
-        self._logs.evaluation(counters | summary)
+        self._logs.append(EVALUATIONS, self._counters() | summary)
         progress.evaluated_step, progress.eval_return = progress.step, score
         self.display.show_return(score, evaluated=True)
+        if self._callbacks.on_evaluation:
+            self._callbacks.on_evaluation(self.agent, self._counters() | summary)
+
+    def _counters(self) -> Row:
+        return {name: getattr(self.progress, name) for name in COUNTERS}
 
     def _play(self) -> Evaluation:
         config, step = self.config, self.progress.step
-        with ExitStack() as stack:
-            capture, envs = None, self._eval_envs
-            if config.eval_video and isinstance(envs, SingleEnv):
-                video = self.directory / run_directory.VIDEOS / f"step-{step}.mp4"
-                capture = stack.enter_context(recording(envs.env.env, video))
-
-            def on_step(episode: int) -> None:
-                self._interrupts.check()
-                if capture and episode == 0:
-                    capture()
-
-            return evaluate(self.agent, envs, episode_seeds(config.seed, step, config.eval_episodes), on_step)
+        envs, seeds = self._eval_envs, episode_seeds(config.seed, step, config.eval_episodes)
+        if not (config.eval_video and isinstance(envs, SingleEnv)):
+            return evaluate(self.agent, envs, seeds, self._interrupts.check)
+        with recording(envs.env, self.directory / run_directory.VIDEOS / f"step-{step}.mp4", episodes=1):
+            return evaluate(self.agent, envs, seeds, self._interrupts.check)
 
     def _save_model(self, name: str, eval_return: float | None = None) -> None:
         about = {"step": self.progress.step, "eval_return": eval_return}

@@ -23,10 +23,11 @@ from paddle_sac.errors import UserError, WorkerError, WriteError
 from paddle_sac.kernels.processor import usable_cores
 from paddle_sac.notices import notify
 from paddle_sac.processes import START_METHOD, main_module_hidden
+from paddle_sac.tables import EVALUATIONS
 from paddle_sac.training import commands
 from paddle_sac.training.cluster import joined
+from paddle_sac.training.dashboards import dashboards
 from paddle_sac.training.interrupts import Interrupts
-from paddle_sac.training.logs import evaluations_of
 from paddle_sac.training.session import train
 from paddle_sac.training.starting import claimed_directory, settled, write_config
 from paddle_sac.training.summary import SeedSummary, summarise
@@ -45,6 +46,7 @@ def train_seeds(config: Config, make_env: EnvFactory | None = None) -> SeedSumma
     with ExitStack() as resources:
         with closing(DecisionEnv(config, make_env)) as env:  # refuse once, and before any directory is made
             build_agent(config, env.observations.space, env.actions.space)
+        dashboards(config)
         launch = (
             partial(_on_ray, resources.enter_context(joined(config))) if config.ray_address else _in_processes
         )
@@ -60,14 +62,14 @@ def train_seeds(config: Config, make_env: EnvFactory | None = None) -> SeedSumma
         try:
             for seed, finished in launch(jobs, resources.enter_context(Interrupts()).check):
                 if finished:
-                    returns[seed] = evaluations_of(runs[seed])[-1]["eval_return"]
+                    returns[seed] = EVALUATIONS.read(runs[seed])[-1]["eval_return"]
                     notify(f"Seed {seed} ended with a mean return of {returns[seed]:.1f}.")
             if failed := sorted(jobs.keys() - returns.keys()):
                 raise WorkerError(f"these seeds did not finish: {', '.join(map(str, failed))}.")
         except (KeyboardInterrupt, WorkerError):
             notify(
                 "Resume the unfinished seeds: "
-                f"{commands.resume_hint(directory, make_env is not None, 'train_seeds')}"
+                f"{commands.resume_hint(directory, ['make_env'] if make_env else [], 'train_seeds')}"
             )
             raise
     summary = summarise({seed: returns[seed] for seed in config.seeds})

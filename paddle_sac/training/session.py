@@ -1,6 +1,7 @@
 """Setting a run up, and ending it safely whatever happens."""
 
 from contextlib import ExitStack, closing
+from typing import Any
 
 from paddle_sac.agent import Agent, build_agent
 from paddle_sac.config import Config
@@ -12,8 +13,10 @@ from paddle_sac.envs.subprocesses import ProcessEnvs, open_group
 from paddle_sac.errors import NonFiniteError, UserError, WriteError
 from paddle_sac.notices import notify
 from paddle_sac.training import commands
+from paddle_sac.training.callbacks import Callback, Callbacks
 from paddle_sac.training.cluster import joined
 from paddle_sac.training.collector import Collector, Source
+from paddle_sac.training.dashboards import dashboards
 from paddle_sac.training.interrupts import Interrupted, Interrupts
 from paddle_sac.training.learner import Learner
 from paddle_sac.training.loop import run_loop
@@ -22,29 +25,44 @@ from paddle_sac.training.run import Run
 from paddle_sac.training.starting import claimed_directory, settled, write_config
 
 
-def train(config: Config, make_env: making.EnvFactory | None = None) -> Agent:
+def train(
+    config: Config,
+    make_env: making.EnvFactory | None = None,
+    *,
+    model: Any = None,
+    on_evaluation: Callback | None = None,
+    on_episode_end: Callback | None = None,
+    stop: Callback | None = None,
+) -> Agent:
     """Train to the end of the budget, and return the last agent; `agent.config.run_dir` has the best.
 
-    `make_env()` makes an environment, in place of `config.env`.
+    `make_env()` makes an environment, in place of `config.env`; `model` is trained in place of the
+    settings' networks. Callbacks get the agent and a dict of numbers. The run ends once `stop` is true.
     """
     config = settled(config, make_env)
     if config.seeds:
         raise UserError("train() gives one agent. For several seeds, call train_seeds().")
+    if config.workers and model is not None:
+        raise UserError("workers build their networks from the settings, so they cannot use your model.")
+    dashboards(config)
 
     with ExitStack() as resources:
         # All that can be refused comes first, so that a mistake leaves no directory behind.
         if config.workers:
             resources.enter_context(joined(config))
-        eval_env = DecisionEnv(with_true_rewards(config), make_env, render=config.eval_video)
+        eval_env = DecisionEnv(
+            with_true_rewards(config), make_env, "rgb_array" if config.eval_video else None
+        )
         resources.callback(eval_env.close)
-        agent = build_agent(config, eval_env.observations.space, eval_env.actions.space)
+        agent = build_agent(config, eval_env.observations.space, eval_env.actions.space, model)
         learner = Learner(agent, goals_of(eval_env.env, eval_env.observations, config))
         interrupts = Interrupts()
         collector, eval_envs = _open_environments(agent, make_env, eval_env, interrupts, resources)
 
         directory = resources.enter_context(claimed_directory(config))
         agent.config = config.changed(run_dir=directory)
-        run = Run(directory, learner, collector, eval_envs, resources.enter_context(interrupts))
+        callbacks = Callbacks(on_evaluation, on_episode_end, stop)
+        run = Run(directory, learner, collector, eval_envs, resources.enter_context(interrupts), callbacks)
         write_config(config, directory)
         if not config.quiet:
             notify(
@@ -53,7 +71,9 @@ def train(config: Config, make_env: making.EnvFactory | None = None) -> Agent:
                 else f"Training in {directory}."
             )
         collector.replay_episodes(eval_env.deterministic)
-        _run_to_the_end(run, from_python=make_env is not None)
+        _run_to_the_end(
+            run, own=[name for name, given in (("make_env", make_env), ("model", model)) if given is not None]
+        )
     return agent
 
 
@@ -80,7 +100,8 @@ def _open_environments(
     return Collector(envs, agent), resources.enter_context(closing(eval_envs))
 
 
-def _run_to_the_end(run: Run, from_python: bool) -> None:
+def _run_to_the_end(run: Run, own: list[str]) -> None:
+    """`own` names the arguments that only Python can give again."""
     run.open()
     try:
         with closing(run.display):
@@ -95,11 +116,11 @@ def _run_to_the_end(run: Run, from_python: bool) -> None:
                 notify(f"The last steps could not be saved: {failure}")
         notify(
             f"The run is saved at step {run.saved_step:,}. Resume it: "
-            f"{commands.resume_hint(run.directory, from_python)}"
+            f"{commands.resume_hint(run.directory, own)}"
         )
         raise
     if not run.config.quiet:
         best = "" if run.best_return is None else f" Best mean return: {run.best_return:.1f}."
         notify(f"Finished {run.progress.step:,} steps in {run.progress.seconds:,.0f} s.{best}")
-        notify(f"Evaluate: {commands.evaluate_hint(run.directory, run.config, from_python)}")
+        notify(f"Evaluate: {commands.evaluate_hint(run.directory, run.config, own)}")
         notify(f"Curves:   {commands.visualdl_hint(run.directory)}")

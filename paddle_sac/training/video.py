@@ -1,29 +1,60 @@
-"""Recording an episode."""
+"""Recording episodes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import imageio
 
-from paddle_sac.envs.making import Env
-from paddle_sac.files import writing
+from paddle_sac.envs.decisions import DecisionEnv
+from paddle_sac.errors import UserError
+from paddle_sac.files import PARTIAL_SUFFIX, writing
+
+# A palette for each frame, so that ffmpeg need not hold them all.
+_PALETTES = "split[a][b];[a]palettegen=stats_mode=single[palette];[b][palette]paletteuse=new=1"
+_FORMATS: dict[str, dict[str, Any]] = {
+    ".mp4": {"macro_block_size": 2},
+    ".gif": {
+        "macro_block_size": 1,
+        "codec": "gif",
+        "pixelformat": "pal8",
+        "output_params": ["-vf", _PALETTES],
+    },
+}
 
 
 @contextmanager
-def recording(env: Env, path: Path) -> Iterator[Callable[[], None]]:
-    """Gives a function that adds the environment's current frame to an MP4 file."""
+def recording(env: DecisionEnv, path: Path, episodes: int) -> Iterator[None]:
+    """Write the first `episodes` of a block to an MP4 or GIF file, with a frame for each step."""
+    options = _FORMATS.get(path.suffix.lower())
+    if options is None:
+        raise UserError(f"cannot tell the format of {path}. End its name in {' or '.join(_FORMATS)}.")
+    # imageio goes by the suffix, and takes ffmpeg's only for those of videos.
+    partial = path.with_name(f"{path.name}{PARTIAL_SUFFIX}.mp4")
+    options = options | {"output_params": [*options.get("output_params", []), "-f", path.suffix[1:].lower()]}
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-    writer = imageio.get_writer(
-        path, fps=env.metadata.get("render_fps") or 30, macro_block_size=2, ffmpeg_log_level="error"
-    )
+        partial.touch()
+    fps = env.env.metadata.get("render_fps") or 30
+    writer = imageio.get_writer(partial.resolve(), fps=fps, ffmpeg_log_level="error", **options)
 
-    def capture() -> None:
-        frame: Any = env.render()
+    begun = 0
+
+    def capture(is_first: bool) -> None:
+        nonlocal begun
+        begun += is_first
+        if begun <= episodes:
+            frame: Any = env.env.render()
+            with writing(path):
+                writer.append_data(frame)
+
+    env.watcher = capture
+    try:
+        with closing(writer):
+            yield
         with writing(path):
-            writer.append_data(frame)
-
-    with closing(writer):
-        yield capture
+            partial.replace(path)
+    finally:
+        env.watcher = None
+        partial.unlink(missing_ok=True)

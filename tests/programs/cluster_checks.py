@@ -15,7 +15,7 @@ from helpers import CHILD_ENVIRONMENT, ROOT, TINY, checkpoint_of, resume
 from paddle_sac import Config, UserError, train_seeds
 from paddle_sac.errors import WorkerError
 from paddle_sac.files import read_tree
-from paddle_sac.training.logs import evaluations_of
+from paddle_sac.tables import EVALUATIONS
 
 CLUSTER = os.environ["CLUSTER"]
 
@@ -60,7 +60,7 @@ def test_pendulum_is_learned_on_two_nodes_while_a_worker_is_killed(trainer, tmp_
     }
     make_env = striking(pendulum, 300, lambda: os.kill(os.getpid(), 9), once=tmp_path / "struck")
     agent = trainer(make_env, ray_address=CLUSTER, workers=3, **settings, **budget)
-    last = evaluations_of(agent.config.run_dir)[-1]
+    last = EVALUATIONS.read(agent.config.run_dir)[-1]
     assert last["eval_return"] >= -250
     assert last["updates"] == last["step"] - 500
     assert "died; replacing it" in capsys.readouterr().err
@@ -133,4 +133,6 @@ def test_a_killed_learner_resumes():
 def test_seeds_as_ray_tasks(trainer):
     settings = TINY | {"eval_every": 60}
     summary = train_seeds(Config(env="Pendulum-v1", seeds=[4, 5], ray_address=CLUSTER, **settings))
-    assert summary.returns[5] == evaluations_of(trainer(seed=5, **settings).config.run_dir)[-1]["eval_return"]
+    assert (
+        summary.returns[5] == EVALUATIONS.read(trainer(seed=5, **settings).config.run_dir)[-1]["eval_return"]
+    )

@@ -1,0 +1,100 @@
+"""Learning curves: a line for each group of seeds, in a band from its lowest seed to its highest."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+from numpy.typing import NDArray
+
+from paddle_sac import run_directory
+from paddle_sac.config import Config
+from paddle_sac.config.resumable import CHANGEABLE
+from paddle_sac.config.yaml_text import read_settings
+from paddle_sac.errors import UserError
+from paddle_sac.files import write_atomically, writing
+from paddle_sac.tables import EVALUATIONS, TRAINING
+
+Curve = NDArray[np.float64]  # [points, 2]: x, then y
+
+_FORMATS = (".png", ".svg")
+_NOT_THE_EXPERIMENT = CHANGEABLE | {"seed", "seeds"}
+_LONGEST_LABEL = 70
+
+
+def runs_under(paths: Iterable[Path]) -> list[Path]:
+    runs: dict[Path, Path] = {}
+    for path in paths:
+        found = sorted(file.parent for file in path.rglob(run_directory.PROGRESS))
+        if not found:
+            raise UserError(f"{path} holds no run. Give a run directory, or a directory of them.")
+        runs |= {run.resolve(): run for run in found}
+    return list(runs.values())
+
+
+def grouped_curves(runs: Iterable[Path], x: str, metric: str) -> dict[str, list[Curve]]:
+    """Runs that differ only in their seed share a label, which says how they differ from the others."""
+    table = EVALUATIONS if metric in EVALUATIONS.metrics else TRAINING
+    groups: dict[tuple[tuple[str, str], ...], list[Curve]] = defaultdict(list)
+    for run in runs:
+        try:
+            points = [(row[x], row[metric]) for row in table.read(run) if metric in row]
+        except (ValueError, LookupError, TypeError) as error:
+            raise UserError(f"{run / table.file} is not a table that a run wrote.") from error
+        settings = Config(**read_settings(run / run_directory.CONFIG)).saved()
+        experiment = tuple((k, str(v)) for k, v in settings.items() if k not in _NOT_THE_EXPERIMENT)
+        if points:
+            groups[experiment].append(np.array(points))
+    if not groups:
+        raise UserError(f"these runs have not logged {metric} yet.")
+    shared = set.intersection(*map(set, groups))
+    return {
+        ", ".join(
+            v if k == "env" else f"{k} {v}" for k, v in key if k == "env" or (k, v) not in shared
+        ): curves
+        for key, curves in groups.items()
+    }
+
+
+def band(curves: list[Curve]) -> tuple[NDArray[np.float64], ...]:
+    """x, and the mean, lowest and highest of the curves that reach it."""
+    x = np.unique(np.concatenate([curve[:, 0] for curve in curves]))
+    y = np.array([np.interp(x, curve[:, 0], curve[:, 1], left=np.nan, right=np.nan) for curve in curves])
+    return x, np.nanmean(y, 0), np.nanmin(y, 0), np.nanmax(y, 0)
+
+
+def draw(axes: Axes, groups: Mapping[str, list[Curve]], x_label: str, y_label: str) -> None:
+    lines, labels = [], []
+    for label, curves in groups.items():
+        x, mean, lowest, highest = band(curves)
+        lines += axes.plot(x, mean, marker="o" if len(x) == 1 else "")
+        axes.fill_between(x, lowest, highest, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
+        label = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
+        labels.append(label + (f" ({len(curves)} seeds)" if len(curves) > 1 else ""))
+    with rc_context({"text.parse_math": False}):  # a dollar sign in an id is text
+        axes.legend(lines, labels, fontsize="small")
+    axes.set(xlabel=x_label, ylabel=y_label, xlim=(0, None))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.grid(alpha=0.3)
+
+
+def new_figure(rows: int = 1, columns: int = 1, size: tuple[float, float] = (8, 5)) -> tuple[Figure, Any]:
+    figure = Figure(figsize=size, layout="constrained")
+    return figure, figure.subplots(rows, columns)
+
+
+def save(figure: Figure, path: Path) -> None:
+    if path.suffix.lower() not in _FORMATS:
+        raise UserError(f"cannot tell the format of {path}. End its name in {' or '.join(_FORMATS)}.")
+    image = io.BytesIO()
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}):
+        figure.savefig(image, format=path.suffix[1:].lower(), dpi=120, metadata={"Date": None})
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, image.getvalue())
