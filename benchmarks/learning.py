@@ -1,84 +1,96 @@
-"""Run studies from studies.yaml, keep their curves in results/, and print a table of each."""
+"""Run studies from studies.yaml, a core for each run, keep their curves in results/, and print tables."""
 
 import argparse
-import csv
 import json
+import os
 import statistics
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby, product
+from itertools import product
 from pathlib import Path
+from queue import SimpleQueue
 
-from ruamel.yaml import YAML
+import studies
+from peers import python_of, unpinned_environment
+from studies import HERE, STUDIES
 
-HERE = Path(__file__).resolve().parent
-COLUMNS = ["variant", "seed", "step", "train_seconds", "eval_return", "success_rate"]
+from paddle_sac.tables import EVALUATIONS
+
+NEW_EPISODES = ["--episodes", "100", "--seed", "0"]
 
 
-def run_one(directory, settings):
-    """Train on one core, or finish an earlier attempt. Gives the rows of progress.csv."""
-    directory.parent.mkdir(parents=True, exist_ok=True)
-    config = directory.with_suffix(".json")
-    config.write_text(json.dumps({"threads": 1, "quiet": True} | settings))
+def command_for(directory, settings):
+    """It finishes an earlier attempt, if there is one."""
+    if "sbx" in settings:
+        return [python_of("baselines"), HERE / "contenders" / "learn_sbx.py", json.dumps(settings), directory]
+    config = directory.with_name(directory.name + ".json")
+    config.write_text(json.dumps({"quiet": True} | settings))
     resume = ["--resume"] if (directory / "config.yaml").exists() else []
-    command = [sys.executable, HERE.parent / "train.py", "--config", config, "--run-dir", directory, *resume]
-    if subprocess.run(command, cwd=HERE.parent, check=False).returncode:
-        print(f"{directory} failed; its curve ends early", file=sys.stderr)
-    with (directory / "progress.csv").open() as file:
-        return list(csv.DictReader(file))
+    return [sys.executable, HERE.parent / "train.py", "--config", config, "--run-dir", directory, *resume]
 
 
-def run_study(name, study, runs, jobs):
-    def rows_of(job):
-        seed, variant = job
-        settings = study.get("shared", {}) | study["variants"][variant] | {"seed": seed}
-        rows = run_one(runs / name / f"{variant}-{seed}", settings)
-        return [row | {"variant": variant, "seed": seed} for row in rows]
+def run_one(name, variant, seed, runs, core):
+    def run(command):
+        pinned = ["taskset", "--cpu-list", str(core), *command]
+        return subprocess.run(pinned, cwd=HERE.parent, env=unpinned_environment(), stdout=subprocess.PIPE)
 
-    with ThreadPoolExecutor(jobs) as pool:
-        rows = [row for rows in pool.map(rows_of, product(study["seeds"], study["variants"])) for row in rows]
-    with (HERE / "results" / f"{name}.csv").open("w") as file:
-        writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore", lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
-
-
-def print_table(name, study):
-    with (HERE / "results" / f"{name}.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    print(
-        f"\n{name}\n\n| Variant | Last, by seed | Mean over the curve | First at the goal, by seed "
-        "|\n|---|---|---|---|"
+    directory, settings = (
+        runs / name / f"{variant}-{seed}",
+        studies.settings_of(name, variant) | {"seed": seed},
     )
-    for variant, own in study["variants"].items():
-        settings = study.get("shared", {}) | own
-        metric, goal = study.get("metric", "eval_return"), settings.get("stop_at_return", study.get("goal"))
-        by_seed = groupby((row for row in rows if row["variant"] == variant), lambda row: row["seed"])
-        curves = [{int(row["step"]): float(row[metric]) for row in group} for _, group in by_seed]
-        last = ", ".join(f"{curve[max(curve)]:.4g}" for curve in curves)
-        areas = [statistics.mean(curve.values()) for curve in curves]
+    directory.parent.mkdir(parents=True, exist_ok=True)
+    if run(command_for(directory, settings)).returncode:
+        print(f"{directory} failed; its curve ends early", file=sys.stderr)
+    rows = EVALUATIONS.read(directory)
+    if STUDIES[name].get("score_best") and "sbx" not in settings:
+        scored = run([sys.executable, "evaluate.py", "--restore", directory, "--json", *NEW_EPISODES])
+        rows[-1]["best_return"] = json.loads(scored.stdout)["mean_return"]
+    studies.record(name, variant, seed, rows)
+
+
+def run_study(name, arguments):
+    study, cores = STUDIES[name], SimpleQueue()
+    for core in os.sched_getaffinity(0):
+        cores.put(core)
+
+    def on_a_free_core(job):
+        seed, variant = job
+        run_one(name, variant, seed, arguments.runs.resolve(), core := cores.get())
+        cores.put(core)
+
+    jobs = product(arguments.seeds or study["seeds"], arguments.variants or study["variants"])
+    with ThreadPoolExecutor(cores.qsize()) as pool:
+        list(pool.map(on_a_free_core, jobs))
+
+
+def print_table(name):
+    print(f"\n{name}\n\n| Variant | Last, by seed | Mean over the curve | First at the goal, by seed |")
+    print("|---|---|---|---|")
+    metric = STUDIES[name].get("metric", "eval_return")
+    for variant, by_seed in studies.read(name).items():
+        goal = studies.settings_of(name, variant).get("stop_at_return", STUDIES[name].get("goal"))
+        last = ", ".join(f"{rows[-1][metric]:.4g}" for rows in by_seed.values())
+        areas = [statistics.mean(row[metric] for row in rows) for rows in by_seed.values()]
         error = f" ± {statistics.stdev(areas) / len(areas) ** 0.5:.2g}" if len(areas) > 1 else ""
-        reached = [
-            next((f"{step:,}" for step in curve if curve[step] >= goal), "never") for curve in curves if goal
-        ]
-        print(f"| {variant} | {last} | {statistics.mean(areas):.4g}{error} | {'; '.join(reached)} |")
+        firsts = [studies.first_at(goal, rows, metric) for rows in by_seed.values() if goal]
+        reached = "; ".join(f"{row['step']:,.0f}" if row else "never" for row in firsts)
+        print(f"| {variant} | {last} | {statistics.mean(areas):.4g}{error} | {reached} |")
 
 
 def main():
-    studies = YAML(typ="safe", pure=True).load(HERE / "studies.yaml")
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", nargs="+", choices=studies)
-    parser.add_argument(
-        "--runs", type=Path, default=HERE.parent / "runs" / "studies", help="Where runs are kept."
-    )
-    parser.add_argument("--jobs", type=int, default=2, help="Runs at a time.")
-    parser.add_argument("--tables-only", action="store_true", help="Read results/ and train nothing.")
+    add = parser.add_argument
+    add("studies", nargs="+", choices=STUDIES)
+    add("--seeds", nargs="+", type=int, help="Only these. Other seeds' results are kept.")
+    add("--variants", nargs="+", help="Only these.")
+    add("--runs", type=Path, default=HERE.parent / "runs" / "studies", help="Where runs are kept.")
+    add("--tables-only", action="store_true", help="Read results/ and train nothing.")
     arguments = parser.parse_args()
     for name in arguments.studies:
         if not arguments.tables_only:
-            run_study(name, studies[name], arguments.runs.resolve(), arguments.jobs)
-        print_table(name, studies[name])
+            run_study(name, arguments)
+        print_table(name)
 
 
 if __name__ == "__main__":

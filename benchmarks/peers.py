@@ -1,5 +1,6 @@
 """The peers' virtual environments, made on first use."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,11 @@ _INSTALLS = {
         ["--no-deps", "parl==2.2.1"],
     ],
 }
+
+
+def unpinned_environment():
+    """Some machines pin OpenBLAS to an older instruction set; no contender is held to that."""
+    return {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
 
 
 def python_of(peer):

@@ -6,13 +6,12 @@ and each ratio the median of the rounds' ratios.
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import tempfile
 from contextlib import ExitStack
 
-from peers import HERE, python_of
+from peers import HERE, python_of, unpinned_environment
 
 # Name: (the peer's environment, script, what it adds to the case).
 CONTENDERS = {
@@ -79,8 +78,6 @@ class Contender:
     def __init__(self, name, case, scratch):
         peer, script, extra = CONTENDERS[name]
         case = case | extra | {"ours": case.get("ours", {}) | extra.get("ours", {})}
-        # Some machines pin OpenBLAS to an older instruction set; no contender is held to that.
-        variables = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 - lives as long as the process
         self.process = subprocess.Popen(
             [python_of(peer), HERE / "contenders" / f"run_{script}.py", json.dumps(case), scratch],
@@ -88,7 +85,7 @@ class Contender:
             stdout=subprocess.PIPE,
             stderr=self._log,
             text=True,
-            env=variables | {"PYTHONPATH": str(HERE.parent)},
+            env=unpinned_environment() | {"PYTHONPATH": str(HERE.parent)},
         )
 
     def result(self):

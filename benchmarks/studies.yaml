@@ -95,3 +95,33 @@ exploration:
     correlated-noise: {noise_correlation: 0.95}
     curiosity: {curiosity: 0.3, n_step: 10}
     plain: {}
+
+pendulum:
+  seeds: *three
+  goal: -160
+  score_best: true
+  variants:
+    default: {env: Pendulum-v1}
+
+mountain-car:
+  seeds: *three
+  goal: 90
+  score_best: true
+  variants:
+    default: {env: MountainCarContinuous-v0}
+
+bipedal:
+  seeds: *three
+  goal: 300
+  score_best: true
+  variants:
+    default: {env: BipedalWalker-v3}
+
+mujoco:
+  seeds: *three
+  shared: {steps: 300_000, eval_every: 25_000}
+  variants:
+    HalfCheetah-v4: {env: HalfCheetah-v4}
+    Hopper-v4: {env: Hopper-v4}
+    Walker2d-v4: {env: Walker2d-v4}
+    Ant-v4: {env: Ant-v4}

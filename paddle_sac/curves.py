@@ -1,6 +1,7 @@
 """Learning curves: a line for each group of seeds, in a band from its lowest seed to its highest."""
 
 import io
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -25,7 +26,6 @@ Curve = NDArray[np.float64]  # [points, 2]: x, then y
 
 _FORMATS = (".png", ".svg")
 _NOT_THE_EXPERIMENT = CHANGEABLE | {"seed", "seeds"}
-_LONGEST_LABEL = 70
 
 
 def runs_under(paths: Iterable[Path]) -> list[Path]:
@@ -38,27 +38,31 @@ def runs_under(paths: Iterable[Path]) -> list[Path]:
     return list(runs.values())
 
 
+def _experiment(run: Path) -> tuple[str, ...]:
+    """The environment, then the preset and whatever was chosen over it."""
+    config = Config(**read_settings(run / run_directory.CONFIG))
+    usual = Config(env=config.env, preset=config.preset).saved() | {"preset": None}
+    chosen = {name: value for name, value in config.saved().items() if value != usual[name]}
+    return config.env or "run", *(f"{k} {v}" for k, v in chosen.items() if k not in _NOT_THE_EXPERIMENT)
+
+
 def grouped_curves(runs: Iterable[Path], x: str, metric: str) -> dict[str, list[Curve]]:
     """Runs that differ only in their seed share a label, which says how they differ from the others."""
     table = EVALUATIONS if metric in EVALUATIONS.metrics else TRAINING
-    groups: dict[tuple[tuple[str, str], ...], list[Curve]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[Curve]] = defaultdict(list)
     for run in runs:
         try:
             points = [(row[x], row[metric]) for row in table.read(run) if metric in row]
         except (ValueError, LookupError, TypeError) as error:
             raise UserError(f"{run / table.file} is not a table that a run wrote.") from error
-        settings = Config(**read_settings(run / run_directory.CONFIG)).saved()
-        experiment = tuple((k, str(v)) for k, v in settings.items() if k not in _NOT_THE_EXPERIMENT)
         if points:
-            groups[experiment].append(np.array(points))
+            groups[_experiment(run)].append(np.array(points))
     if not groups:
         raise UserError(f"these runs have not logged {metric} yet.")
     shared = set.intersection(*map(set, groups))
     return {
-        ", ".join(
-            v if k == "env" else f"{k} {v}" for k, v in key if k == "env" or (k, v) not in shared
-        ): curves
-        for key, curves in groups.items()
+        ", ".join([env, *(each for each in chosen if each not in shared)]): curves
+        for (env, *chosen), curves in groups.items()
     }
 
 
@@ -75,8 +79,7 @@ def draw(axes: Axes, groups: Mapping[str, list[Curve]], x_label: str, y_label: s
         x, mean, lowest, highest = band(curves)
         lines += axes.plot(x, mean, marker="o" if len(x) == 1 else "")
         axes.fill_between(x, lowest, highest, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
-        label = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
-        labels.append(label + (f" ({len(curves)} seeds)" if len(curves) > 1 else ""))
+        labels.append(textwrap.fill(label + (f" ({len(curves)} seeds)" if len(curves) > 1 else "")))
     with rc_context({"text.parse_math": False}):  # a dollar sign in an id is text
         axes.legend(lines, labels, fontsize="small")
     axes.set(xlabel=x_label, ylabel=y_label, xlim=(0, None))

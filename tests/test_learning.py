@@ -96,7 +96,9 @@ def test_only_termination_stops_the_bootstrap(trainer, n_step, length, value):
 
 
 def test_the_temperature_finds_the_target_entropy(trainer):
-    agent = trainer("tasks:Match-v0", **QUICK | {"target_entropy": -0.5, "steps": 1500, "batch_size": 256})
+    agent = trainer(
+        "tasks:Match-v0", preset="paper", **QUICK | {"target_entropy": -0.5, "steps": 1500, "batch_size": 256}
+    )
     assert agent.metrics()["entropy"] == pytest.approx(-0.5, abs=0.2)
 
 

@@ -63,7 +63,9 @@ def test_an_explicit_width_or_depth_beats_the_model_size():
 
 
 def test_orthogonal_initialisation():
-    weights = agent_with(init="orthogonal", hidden_sizes=[8]).alg.model.actor.stack.weights.numpy()[0]
+    weights = agent_with(
+        preset="paper", init="orthogonal", hidden_sizes=[8]
+    ).alg.model.actor.stack.weights.numpy()[0]
     first, bias, second = weights[:24].reshape(3, 8), weights[24:32], weights[32:64].reshape(8, 4)
     np.testing.assert_allclose(first @ first.T, np.eye(3), atol=1e-6)
     np.testing.assert_allclose(second.T @ second, np.eye(4), atol=1e-6)
@@ -102,7 +104,8 @@ def test_weight_noise_explores_and_is_off_in_evaluation(dense_encoder):
     assert agent.alg.rng.state_dict() == state
     assert np.std([agent.sample(obs) for _ in range(20)], axis=0).min() > 1e-3
     scale = agent.alg.model.actor.stack.noise_scale.numpy()
-    agent.learn(obs, [0, 0], 1.0, obs, False)
+    for _ in range(agent.config.actor_every):
+        agent.learn(obs, [0, 0], 1.0, obs, False)
     assert not np.array_equal(scale, agent.alg.model.actor.stack.noise_scale.numpy())
 
 

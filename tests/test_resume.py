@@ -184,7 +184,14 @@ def scores(directory):
 )
 def test_non_finite_numbers_stop_the_run_and_reach_no_file(trainer, fault, message, saved_step):
     with pytest.raises(UserError, match=message):
-        trainer(with_fault(45, fault), run_dir="run", checkpoint_every=20, log_every=1, batch_size=256)
+        trainer(
+            with_fault(45, fault),
+            preset="paper",
+            run_dir="run",
+            checkpoint_every=20,
+            log_every=1,
+            batch_size=256,
+        )
     assert checkpoint_of("run")["run"]["progress"]["step"] == saved_step
     for path in Path("run").rglob("*.safetensors"):
         assert all(

@@ -82,9 +82,31 @@ def test_a_linear_rate_falls_to_zero_over_the_budget(trainer, monkeypatch):
     np.testing.assert_allclose(seen, np.outer([1, 0.75, 0.5, 0.25], [0.1, 0.2, 0.3]))
 
 
+def test_an_inverse_rate_halves_when_told_and_stops_at_a_tenth(trainer, monkeypatch):
+    seen = spy(monkeypatch, Agent, "update", lambda agent, _: agent.alg.critic_optimizer.rate)
+    trainer(lr_schedule="inverse", lr_halved_at=2, learning_rate=0.06)
+    assert [seen[updates] for updates in (0, 2, 4, 18, 39)] == pytest.approx([0.06, 0.03, 0.02, 0.006, 0.006])
+
+
+def test_a_loaded_agent_learns_in_the_units_of_its_critics(trainer, monkeypatch):
+    rewards = spy(monkeypatch, Agent, "update", lambda _, batch: batch.reward[0, 0])
+    agent = load(trainer(lambda: tasks.Constant(3), n_step=1).config.run_dir)
+    obs = agent.observations.space.sample()
+    agent.learn(obs, agent.predict(obs), 1.0, obs, False)
+    assert rewards[-1] == rewards[-2] != 1
+
+
 def test_optimiser_settings_reach_their_optimisers(trainer):
     betas = {"actor_betas": (0.1, 0.2), "critic_betas": (0.3, 0.4), "alpha_betas": (0.5, 0.6)}
-    agent = trainer(steps=21, grad_clip_value=1e-6, grad_clip_norm=5, target_entropy=-40, alpha=0.7, **betas)
+    agent = trainer(
+        preset="paper",
+        steps=21,
+        grad_clip_value=1e-6,
+        grad_clip_norm=5,
+        target_entropy=-40,
+        alpha=0.7,
+        **betas,
+    )
     learner = checkpoint_of(agent.config.run_dir)["learner"]
     for name, (beta1, beta2) in (("actor_optimizer", (0.1, 0.2)), ("critic_optimizer", (0.3, 0.4))):
         moments = [np.abs(learner[name][moment][0]).max() for moment in ("means", "squares")]
@@ -96,7 +118,7 @@ def test_optimiser_settings_reach_their_optimisers(trainer):
 
 def test_reward_scales(trainer, monkeypatch):
     rewards = spy(monkeypatch, Agent, "update", lambda _, batch: batch.reward[0, 0])
-    trainer(lambda: tasks.Constant(3), reward_scale=5, n_step=1, steps=21)
+    trainer(lambda: tasks.Constant(3), reward_scale=5, n_step=1, steps=21, normalize_rewards=False)
     trainer(lambda: tasks.Constant(3), reward_scale=5, n_step=1, steps=21, normalize_rewards=True, gamma=0.5)
     assert rewards == pytest.approx([5, 5 / np.std([1, 1.5, 1.75])])
 
@@ -160,7 +182,7 @@ def test_evaluation_videos(trainer, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     agent = trainer(eval_every=60, eval_video=True, max_episode_steps=5)
     frames = imageio.mimread(agent.config.run_dir / "videos" / "step-60.mp4")
-    assert [frame.shape for frame in frames] == [(500, 500, 3)] * 5
+    assert [frame.shape for frame in frames] == [(500, 500, 3)] * (1 + 5)
 
 
 def test_evaluating_on_the_training_environment_is_refused(trainer):

@@ -42,6 +42,7 @@ class Agent(AgentBase):
         super().__init__(algorithm)
         self.own_model = True  # build_agent says otherwise: its networks follow from the settings
         self.config = config = config or Config(normalize_obs=False, precision="float32")
+        self.reward_factor = config.reward_scale  # the critics' units, for one of the environment's
         self.observations = ObservationFormat(observation_space)
         self.actions = action_format(action_space)
         self.like = algorithm.model.parameters()[0]
@@ -140,7 +141,9 @@ class Agent(AgentBase):
         rewards, discounts = (
             np.asarray(each, np.float32).reshape(frames.shape[1], 1) for each in (reward, discount)
         )
-        return self.update(Batch(frames, self.actions.from_env(action), rewards, discounts))
+        return self.update(
+            Batch(frames, self.actions.from_env(action), rewards * self.reward_factor, discounts)
+        )
 
     def update(self, batch: Batch) -> tuple[float, float]:
         """One update from replay."""
@@ -174,7 +177,10 @@ class Agent(AgentBase):
         if "critic_loss" in latest:
             with self._acting.applied():
                 q = alg.head.values(latest["critic_outputs"])
-            metrics |= {"critic_loss": latest["critic_loss"].item(), "q": q.mean().item()}
+            metrics |= {
+                "critic_loss": latest["critic_loss"].item(),
+                "q": q.mean().item() / self.reward_factor,
+            }
         if "log_prob" in latest:
             metrics |= {
                 "actor_loss": latest["actor_loss"].item(),

@@ -27,6 +27,7 @@ def snapshot(agent: "Agent", with_learner: bool) -> Tree:
         "observation_space": describe_space(agent.observations.space),
         "action_space": describe_space(agent.actions.space),
         "statistics": agent.inputs.moments.state_dict(),
+        "reward_factor": agent.reward_factor,
         "weights": dict(alg.model.get_weights()),
     }
     if with_learner:
@@ -46,6 +47,7 @@ def restore(agent: "Agent", tree: Tree, path: Path) -> None:
         raise UserError(f"{path} holds other networks than this agent's. {fix}.")
     set_from_arrays(tensors.values(), [weights[name] for name in tensors])
     agent.inputs.moments.load_state_dict(tree["statistics"])
+    agent.reward_factor = float(tree.get("reward_factor", agent.reward_factor))
     if "learner" not in tree:
         alg.sync_target(decay=0)
         return

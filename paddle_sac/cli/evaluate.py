@@ -97,7 +97,7 @@ def _score(path: Path, request: Config, video: Path | None, window: bool) -> dic
         if video:
             resources.enter_context(recording(env, video, request.eval_episodes))
         notify(f"Evaluating {path}.")
-        evaluation = evaluate(agent, SingleEnv(env), episode_seeds(request.seed, 0, request.eval_episodes))
+        evaluation = evaluate(agent, SingleEnv(env), episode_seeds(request.seed, request.eval_episodes))
     summary = evaluation.summary()
     if not math.isfinite(summary["eval_return"]):
         raise UserError(f"{env_id} gave a reward or an observation that is not finite.")

@@ -110,19 +110,19 @@ class Schedule(Group):
     """What update-every counts."""
     updates_per_round: Size = 1
     """Updates in a round."""
-    actor_every: Size = 1
+    actor_every: Size = 2
     """Critic updates for each update of the actor and temperature."""
     target_every: Size = 1
     """Critic updates for each sync of the target."""
-    lr_schedule: Literal["constant", "linear"] = "constant"
-    """With linear, every learning rate falls to zero over the budget."""
-    lr_halved_at: Count = 0
-    """Rates fall as 1 / (1 + updates / this), to a tenth at least, whatever the budget. 0 is never."""
-    batch_size: Size = 256
+    lr_schedule: Literal["inverse", "constant", "linear"] = "inverse"
+    """Inverse: rates fall as 1 / (1 + updates / lr-halved-at), to a tenth. Linear: to 0 over the budget."""
+    lr_halved_at: Size = 100_000
+    """Updates after which the inverse schedule has halved the rates."""
+    batch_size: Size = 128
     """Transitions in an update."""
     replay_size: Size | None = None
     """Observations kept in replay. By default 1,000,000, or 100,000 with images."""
-    n_step: Annotated[Size, Field(le=1000)] = 3
+    n_step: Annotated[Size, Field(le=1000)] = 2
     """Rewards summed before the bootstrap."""
 
 
@@ -131,15 +131,15 @@ class Losses(Group):
 
     gamma: Share = 0.99
     """Discount."""
-    tau: Annotated[Share, Field(gt=0)] = 0.005
+    tau: Annotated[Share, Field(gt=0)] = 0.01
     """Share of the critic blended into its target at a sync. 1 is a hard copy."""
-    alpha: NonNegative = 0.2
-    """Temperature: where it starts, if it is learned."""
+    alpha: NonNegative = 0.01
+    """Temperature: where it starts, if it is learned. In the units of scaled rewards."""
     learn_alpha: bool = True
     """Tune the temperature toward the target entropy."""
     target_entropy: Number | None = None
     """By default -1 for each action dimension of a chunk, or 0.1 log(choices) if discrete."""
-    learning_rate: Positive = 3e-4
+    learning_rate: Positive = 1e-3
     """Adam's rate, wherever none of the next three is given."""
     actor_lr: Positive | None = None
     """The actor's rate."""
@@ -159,7 +159,7 @@ class Losses(Group):
     """Limit on the norm of the actor's gradient, and on that of the critics'."""
     reward_scale: Positive = 1.0
     """Factor on rewards."""
-    normalize_rewards: bool = False
+    normalize_rewards: bool = True
     """Also divide rewards by the running deviation of the discounted return."""
 
 
@@ -207,9 +207,9 @@ class Networks(Group):
     """Before the actor and before the critics, an encoder as wide and as deep as they are."""
     activation: Literal["relu", "silu", "tanh", "elu"] = "relu"
     """Activation of hidden layers."""
-    actor_layer_norm: bool = False
+    actor_layer_norm: bool = True
     """LayerNorm in the actor's hidden layers."""
-    critic_layer_norm: bool = False
+    critic_layer_norm: bool = True
     """LayerNorm in the critics' hidden layers."""
     critic_dropout: BelowOne = 0.0
     """Dropout rate in the critics' hidden layers."""

@@ -8,5 +8,9 @@ alpha: 1.0
 learn_alpha: true
 n_step: 1
 normalize_obs: false
+normalize_rewards: false
+actor_layer_norm: false
+critic_layer_norm: false
+lr_schedule: constant
 actor_every: 1
 warmup_steps: 5_000

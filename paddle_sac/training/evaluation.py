@@ -34,9 +34,12 @@ class Evaluation:
         return summary | ({"success_rate": float(np.mean(self.successes))} if self.successes else {})
 
 
-def episode_seeds(seed: int, step: int, episodes: int) -> list[int]:
-    """New at each step of a run. Step 0, at which no run evaluates, serves the evaluate command."""
-    return [derive_seed(seed, Purpose.EVALUATION, step, episode) for episode in range(episodes)]
+def episode_seeds(seed: int, episodes: int, in_training: bool = False) -> list[int]:
+    """A run's evaluations all play the same episodes, so that lucky starts do not pick its best model.
+
+    The evaluate command plays others.
+    """
+    return [derive_seed(seed, Purpose.EVALUATION, int(in_training), episode) for episode in range(episodes)]
 
 
 @dataclass

@@ -84,8 +84,8 @@ class Learner:
         batch = self._gatherer.gather(rows)
         if weight is not None:
             batch = batch._replace(weight=weight)
-        if (factor := self._reward_scale.factor) != 1:
-            batch.reward[:] *= factor
+        self.agent.reward_factor = self._reward_scale.factor
+        batch.reward[:] *= self.agent.reward_factor
         if self._bonus is not None and batch.rows is not None:
             batch.reward[:] += self._bonus(self._single_steps.gather(batch.rows))
         for name, loss in zip(("critic loss", "actor loss"), self.agent.update(batch), strict=True):

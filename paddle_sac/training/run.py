@@ -154,7 +154,7 @@ class Run:
 
     def _play(self) -> Evaluation:
         config, step = self.config, self.progress.step
-        envs, seeds = self._eval_envs, episode_seeds(config.seed, step, config.eval_episodes)
+        envs, seeds = self._eval_envs, episode_seeds(config.seed, config.eval_episodes, in_training=True)
         if not (config.eval_video and isinstance(envs, SingleEnv)):
             return evaluate(self.agent, envs, seeds, self._interrupts.check)
         with recording(envs.env, self.directory / run_directory.VIDEOS / f"step-{step}.mp4", episodes=1):

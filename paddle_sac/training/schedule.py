@@ -51,7 +51,7 @@ def rate_share(config: Config, progress: Progress) -> float:
     """The share of each learning rate that applies now."""
     if config.lr_schedule == "linear":
         return 1 - budget_spent(config, progress)
-    if not config.lr_halved_at:
+    if config.lr_schedule == "constant":
         return 1.0
     return max(1 / (1 + progress.updates / config.lr_halved_at), _LEAST_RATE_SHARE)
 

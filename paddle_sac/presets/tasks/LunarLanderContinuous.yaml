@@ -1,11 +1,15 @@
-# The usual failure is a policy that hovers. A long horizon and long returns make landing pay early.
-steps: 100_000
-warmup_steps: 2_000
+# The usual failure is a policy that hovers. A long horizon and long returns make landing pay early,
+# and a temperature that starts high and cools slowly keeps the lander trying the ground.
+steps: 150_000
+warmup_steps: 1_000
+replay_size: 50_000
 hidden_sizes: [128, 128]
-critic_layer_norm: true
-batch_size: 128
-learning_rate: 1e-3
-actor_every: 2
-tau: 0.02
+normalize_rewards: false
+actor_layer_norm: false
+lr_halved_at: 30_000
+alpha: 1.0
+alpha_lr: 2e-4
+tau: 0.1
 gamma: 0.995
 n_step: 10
+noise_correlation: 0.6
