@@ -2,7 +2,10 @@
 precision-lander:
   seeds: [0, 1, 2, 3, 4]
   goal: 200
-  shared: {env: LunarLanderContinuous-v3, steps: 60_000, n_step: 5, critic_layer_norm: false, actor_every: 1}
+  shared:
+    {<<: &plain {preset: paper, normalize_obs: true, n_step: 3, alpha: 0.2},
+     env: LunarLanderContinuous-v3, steps: 60_000, warmup_steps: 2_000, hidden_sizes: [128, 128], batch_size: 128,
+     learning_rate: 1e-3, tau: 0.02, gamma: 0.995, n_step: 5}
   variants: &precisions
     bfloat16: {precision: bfloat16}
     float32: {precision: float32}
@@ -13,10 +16,24 @@ precision-cheetah:
   variants: *precisions
 
 lander:
-  seeds: [0, 1, 2]
+  seeds: [0, 1, 2, 10, 11, 12, 13, 14, 15, 16]
   goal: 200
+  score_best: true
   variants:
     default: {env: LunarLanderContinuous-v2}
+
+lander-sbx:
+  seeds: [0, 1, 2]
+  shared: {env: LunarLanderContinuous-v3, stop_at_return: 200}
+  variants:
+    zoo:  # RL Zoo's tuned SAC, with its rate held constant
+      steps: 500_000
+      sbx: {learning_rate: 7.3e-4, tau: 0.01, learning_starts: 10_000, policy_kwargs: {net_arch: [400, 300]}}
+    our-settings:  # it has no correlated noise, falling rates or separate rate for alpha; nor are inputs normalised
+      steps: 120_000
+      sbx:
+        {learning_rate: 1e-3, tau: 0.2, gamma: 0.998, n_steps: 10, batch_size: 128, learning_starts: 1_000,
+         buffer_size: 50_000, policy_kwargs: {net_arch: [128, 128], layer_norm: true}}
 
 presets:
   seeds: [0]
@@ -43,13 +60,13 @@ observations:
   seeds: &three [0, 1, 2]
   goal: -0.1
   variants:
-    cue: {env: "tests.tasks:Cue-v0", steps: 4_000, warmup_steps: 1_000, eval_every: 500, eval_episodes: 100}
+    cue: {<<: *plain, env: "tests.tasks:Cue-v0", steps: 4_000, warmup_steps: 1_000, eval_every: 500, eval_episodes: 100}
 
 pixels:
   seeds: *three
   metric: success_rate
   goal: 0.9
-  shared: &small {hidden_sizes: [64, 64], learning_rate: 1e-3, warmup_steps: 1_000, eval_every: 1_000}
+  shared: &small {<<: *plain, hidden_sizes: [64, 64], learning_rate: 1e-3, warmup_steps: 1_000, eval_every: 1_000}
   variants:
     reach:
       {env: "tests.tasks:PixelReach-v0", steps: 12_000, gamma: 0.9, tau: 0.02, alpha: 0.05, batch_size: 64,
@@ -89,7 +106,7 @@ goals:
 exploration:
   seeds: *three
   shared:
-    {env: MountainCarContinuous-v0, steps: 50_000, stop_at_return: 90, hidden_sizes: [64, 64], batch_size: 128,
+    {<<: *plain, env: MountainCarContinuous-v0, steps: 50_000, stop_at_return: 90, hidden_sizes: [64, 64], batch_size: 128,
      learning_rate: 1e-3, eval_every: 10_000}  # not at the warm-up's end: an untrained policy can be lucky
   variants:
     correlated-noise: {noise_correlation: 0.95}

@@ -213,6 +213,19 @@ def test_discrete_expectations_are_exact():
     assert sac.actor_learn(obs).item() == pytest.approx(expected, rel=1e-5)
 
 
+def test_a_discrete_policy_that_is_sure_and_wrong_finds_the_soft_optimum():
+    paddle.seed(0)
+    style = StackStyle([])
+    model = Model(actor=CategoricalActor(Encoder(1), 3, style), critic=DiscreteCritics(Encoder(1), 3, style))
+    sac, obs = SAC(model, alpha=0.5, actor_lr=0.3, distribution=Categorical()), paddle.zeros([4, 1])
+    odds = np.exp(model.value(obs, None).numpy().min(0)[0] / 0.5)
+    model.actor.stack.weights.set_value(np.float32([[0, 0, 0, *(60 * (odds == odds.min()))]]))
+    for _ in range(400):
+        sac.actor_learn(obs)
+    found = nn.functional.softmax(model.policy(obs)[0]).numpy()[0]
+    np.testing.assert_allclose(found, odds / odds.sum(), atol=0.01)
+
+
 def test_smooth_l1():
     losses = ScalarHead("smooth_l1").losses(tensor([[[0.5], [-3.0]]]), tensor([[0.0], [0.0]]))
     assert losses.flatten().tolist() == [0.125, 2.5]

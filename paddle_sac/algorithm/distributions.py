@@ -14,6 +14,7 @@ from paddle_sac.kernels.gaussian import squashed_gaussian
 from paddle_sac.kernels.tensors import to_tensor
 from paddle_sac.randomness import Stream
 
+_LEAST_ALPHA = 1e-8
 _DISCRETE_ENTROPY_SHARE = 0.1  # of the uniform policy's; more pays an agent for merely staying alive
 
 
@@ -32,6 +33,20 @@ class Outcomes(NamedTuple):
         if values.ndim == 2:
             return (self.probability * values).sum(-1, keepdim=True)
         return paddle.matmul(self.probability.unsqueeze(1), values).squeeze(1)
+
+    def expect_to_minimize(self, cost: Tensor, alpha: float) -> Tensor:
+        """E[cost], where the cost is alpha log pi - Q, with a gradient that leads to its minimum.
+
+        That is alpha KL(pi || best) and a constant, where best = softmax(Q / alpha). Over discrete actions
+        its gradient vanishes once pi is sure, right or wrong, so that of alpha KL(best || pi) is added.
+        """
+        if self.probability is None:
+            return cost
+        expected = self.expect(cost)
+        with paddle.no_grad():
+            best = functional.softmax(self.log_prob - (cost - expected) / max(alpha, _LEAST_ALPHA))
+        log_likelihood = (best * self.log_prob).sum(-1, keepdim=True)
+        return expected - (log_likelihood - log_likelihood.detach()) * alpha
 
 
 class SquashedGaussian:

@@ -125,7 +125,8 @@ class SAC(AlgorithmBase):
         with self._critics_frozen:
             chosen = self.distribution.outcomes(self.model.policy(obs), self.rng)
             q = self.head.actor_value(stacked(self.model.value(obs, chosen.action)))
-            loss = self.actor_optimizer.minimize(chosen.expect(chosen.log_prob * self.alpha - q))
+            cost = chosen.log_prob * self.alpha - q
+            loss = self.actor_optimizer.minimize(chosen.expect_to_minimize(cost, self.alpha))
 
         log_prob = chosen.expect(chosen.log_prob).detach()
         self.temperature.learn(log_prob, chosen.target_entropy)
