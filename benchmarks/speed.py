@@ -41,6 +41,7 @@ CONTENDERS |= {name: (None, "ours", extra) for name, extra in FEATURES.items()}
 CAR_RACING = {"env": "CarRacing-v3", "peer": {"policy": "CnnPolicy", "buffer_size": 100_000}}
 BASE = {"env": "LunarLanderContinuous-v3", "width": 256, "batch": 256, "cores": 2, "settle": 100}
 BESIDE_SBX = ["ours", "ours, float32", "SBX", "SBX, 16 a call"]
+EACH_INTERFACE = ["ours", "SBX", "our SAC in a PARL agent", "PARL"]
 DROQ_NETWORK = {"dropout_rate": 0.01, "layer_norm": True}
 
 
@@ -51,6 +52,8 @@ CASES = {
     "humanoid": ({"env": "HumanoidSized-v0"}, BESIDE_SBX),
     "one-core": ({"cores": 1}, BESIDE_SBX),
     "parl-agent": ({"settle": 20}, ["our SAC in a PARL agent", "PARL"]),
+    "small": ({"width": 40, "batch": 48}, EACH_INTERFACE),
+    "large": ({"width": 400, "batch": 600, "settle": 10}, EACH_INTERFACE),
     "predict": ({"predict": True, "ours": {"normalize_obs": True}}, ["ours", "SB3"]),
     "tqc": (
         {"ours": {"critic_head": "quantile", "actor_q": "mean"}, "peer": {"algorithm": "TQC"}},

@@ -54,3 +54,10 @@ def test_links(page):
 def test_each_equation_names_a_function_that_exists():
     names = re.findall(r"`(\w+(?:\.\w+)+)`(?!\])", (ROOT / "docs" / "algorithm.md").read_text())
     assert len([pkgutil.resolve_name(f"paddle_sac.{name}") for name in names]) > 10
+
+
+def test_the_results_page_is_current(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    import report
+
+    assert report.page() == (ROOT / "docs" / "results.md").read_text()

@@ -81,7 +81,9 @@ def make_env(config: Config, factory: EnvFactory | None = None, render: str | No
     if render == "human" and not _has_display():
         raise UserError("--render needs a display, and there is none. Use --video FILE.")
     if render and not _has_display():
-        os.environ.setdefault("MUJOCO_GL", "egl")  # by default MuJoCo draws through a window
+        # Left alone, MuJoCo and pygame both look for a window to draw through.
+        os.environ.setdefault("MUJOCO_GL", "egl")
+        os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
     if factory is None:
         return _make_registered(config, {"render_mode": render} if render else {})
     env = factory()
