@@ -30,7 +30,7 @@ lint: install
 # Paddle 2.6.2 is what `pip install paddlepaddle-gpu` brings. This environment has no PARL.
 .venv-paddle2/installed: pyproject.toml setup.py
 	$(PYTHON) -m venv .venv-paddle2
-	.venv-paddle2/bin/python -m pip install --quiet --editable . paddlepaddle==2.6.2 pytest hypothesis
+	.venv-paddle2/bin/python -m pip install --quiet --editable . paddlepaddle==2.6.2 pytest hypothesis scipy
 	touch $@
 
 test-paddle2: .venv-paddle2/installed

@@ -26,6 +26,14 @@ def test_a_search_finds_the_setting_that_learns_and_goes_on_where_it_stopped(com
     command("train --config search/best.yaml")
 
 
+@pytest.mark.slow
+def test_a_failed_trial_does_not_end_the_search(command):
+    Path("space.yaml").write_text("chunk_len: [2]")
+    said = command(f"{SEARCH} --env tasks:Choose-v0 --seeds 1 --trials 3").err
+    assert said.count("chunk_len needs continuous actions") == 2
+    assert "chunk_len" not in read_settings(Path("search/best.yaml"))
+
+
 @pytest.mark.parametrize(
     ("space", "message"),
     [

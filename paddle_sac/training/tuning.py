@@ -33,7 +33,7 @@ def tune(given: Settings, space: Settings, trials: int) -> Path:
     request = Config(**given)
     base = settled(request.changed(run_dir=None, resume=False), make_env=None)
     fixed = {name: value for name, value in base.saved().items() if name in given.keys() - _NOT_THE_RESULT}
-    space = {name: _options(name, options) for name, options in space.items() if name not in given}
+    space = {name: _options(base, name, options) for name, options in space.items() if name not in given}
     seeds = request.seeds or _SEEDS
     directory = request.run_dir or run_directory.new_run(f"tune-{base.env}")
     if not (directory / _JOURNAL).exists():
@@ -68,11 +68,11 @@ def tune(given: Settings, space: Settings, trials: int) -> Path:
     return directory / BEST_SETTINGS
 
 
-def _options(name: str, options: Any) -> Any:
+def _options(base: Config, name: str, options: Any) -> Any:
     """Checked as values of the setting: a list of choices, or the two ends of a range."""
 
     def checked(value: Any) -> Any:
-        return Config(**{name: value}).saved()[name]
+        return base.changed(**{name: value}).saved()[name]
 
     if isinstance(options, list) and options:
         return [checked(value) for value in options]

@@ -19,7 +19,7 @@ _FORMATS: dict[str, dict[str, Any]] = {
         "macro_block_size": 1,
         "codec": "gif",
         "pixelformat": "pal8",
-        "output_params": ["-vf", _PALETTES],
+        "output_params": ["-vf", _PALETTES, "-f", "gif"],
     },
 }
 
@@ -30,15 +30,13 @@ def recording(env: DecisionEnv, path: Path, episodes: int) -> Iterator[None]:
     options = _FORMATS.get(path.suffix.lower())
     if options is None:
         raise UserError(f"cannot tell the format of {path}. End its name in {' or '.join(_FORMATS)}.")
-    # imageio goes by the suffix, and takes ffmpeg's only for those of videos.
+    # imageio chooses ffmpeg only for a video's suffix.
     partial = path.with_name(f"{path.name}{PARTIAL_SUFFIX}.mp4")
-    options = options | {"output_params": [*options.get("output_params", []), "-f", path.suffix[1:].lower()]}
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.touch()
     fps = env.env.metadata.get("render_fps") or 30
     writer = imageio.get_writer(partial.resolve(), fps=fps, ffmpeg_log_level="error", **options)
-
     begun = 0
 
     def capture(is_first: bool) -> None:
