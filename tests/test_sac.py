@@ -226,6 +226,11 @@ def test_a_discrete_policy_that_is_sure_and_wrong_finds_the_soft_optimum():
     np.testing.assert_allclose(found, odds / odds.sum(), atol=0.01)
 
 
+def test_a_single_critic_passes_its_whole_gradient_to_the_actor():
+    q = paddle.to_tensor(np.float32([[[1], [2], [3]]]), stop_gradient=False)
+    assert paddle.grad([ScalarHead().actor_value(q)], [q])[0].flatten().tolist() == [1, 1, 1]
+
+
 def test_smooth_l1():
     losses = ScalarHead("smooth_l1").losses(tensor([[[0.5], [-3.0]]]), tensor([[0.0], [0.0]]))
     assert losses.flatten().tolist() == [0.125, 2.5]

@@ -49,7 +49,8 @@ class Head(ABC):
 
     def actor_value(self, outputs: Tensor) -> Tensor:
         values = self.values(outputs)
-        return values.mean(0) if self._actor_takes_mean else values.amin(0)
+        # Over a single critic, Paddle 2.6 leaves the minimum's gradient unset.
+        return values.mean(0) if self._actor_takes_mean or values.shape[0] == 1 else values.amin(0)
 
 
 class ScalarHead(Head):

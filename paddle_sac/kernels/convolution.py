@@ -28,8 +28,8 @@ _FEWEST_BFLOAT16_CHANNELS = 16
 
 def halving_convolution(images: Tensor, weights: Tensor) -> Tensor:
     channels, filters = images.shape[3], weights.shape[1]
-    require_shape(weights, [SIDE * SIDE * channels + 1, filters], "the convolution's weights")
     if kernels_can_read(images, weights):
+        require_shape(weights, [SIDE * SIDE * channels + 1, filters], "the convolution's weights")
         return _Convolution.apply(images, weights)
     taps = weights[:-1].reshape([SIDE, SIDE, channels, filters]).transpose([3, 2, 0, 1])
     # ONNX has only channels-first convolutions.
