@@ -48,7 +48,7 @@ CASES = {
     "own model": (VECTOR, ACTIONS, {}),
     "options": (
         MIXED,
-        spaces.Box(-2, 3, (2, 2), np.float64),
+        spaces.Box(-2.1, 3.1, (2, 2), np.float64),
         {"model_size": "micro", "symlog_obs": "auto", "noisy_actor": True, "log_std_bound": "tanh"},
     ),
     "discrete": (MIXED, spaces.Discrete(4, start=2), {"normalize_obs": False, "action_repeat": 2}),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import paddle
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from paddle import Tensor
 
 from paddle_sac.envs.actions import BoxActions
@@ -19,8 +19,15 @@ if TYPE_CHECKING:
 State = dict[str, Tensor]
 
 
-def _constant(values: ArrayLike, dtype: str = "float32") -> Tensor:
-    return paddle.assign(np.asarray(values, dtype))
+def _constant(values: ArrayLike) -> Tensor:
+    return paddle.assign(np.asarray(values, np.float32))
+
+
+def _inward(bound: NDArray[Any], other: NDArray[Any]) -> Tensor:
+    """`bound` in float32, never rounded away from the `other`."""
+    rounded = bound.astype(np.float32)
+    outside = (rounded - bound) * (other - bound) < 0
+    return _constant(np.where(outside, np.nextafter(rounded, other.astype(np.float32)), rounded))
 
 
 def _symlog(values: Tensor) -> Tensor:
@@ -135,7 +142,9 @@ class DeployedPolicy:
         actions = self._agent.actions
         if not isinstance(actions, BoxActions):
             return (action + float(actions.space.start)).astype("int64").flatten()
-        dtype = "float64" if actions.space.dtype == np.float64 else "float32"
-        low, high, centre, radius = (_constant(values, dtype) for values in actions.bounds)
-        action = paddle.minimum(paddle.maximum(action.astype(dtype) * radius + centre, low), high)
-        return action.reshape([-1, *actions.space.shape])
+        # In float32 whatever the space: Paddle 2.6's predictor fails on float64 arithmetic.
+        low, high, centre, radius = actions.bounds
+        action = action * _constant(radius) + _constant(centre)
+        action = paddle.minimum(paddle.maximum(action, _inward(low, high)), _inward(high, low))
+        action = action.reshape([-1, *actions.space.shape])
+        return action.astype("float64") if actions.space.dtype == np.float64 else action
