@@ -135,7 +135,7 @@ bipedal:
     default: {env: BipedalWalker-v3}
 
 mujoco:
-  seeds: *three
+  seeds: [1, 2, 3]
   shared: {steps: 300_000, eval_every: 25_000}
   variants:
     HalfCheetah-v4: {env: HalfCheetah-v4}

@@ -15,7 +15,7 @@ from paddle_sac.capacity import require_memory
 from paddle_sac.config import Config
 from paddle_sac.config.conflicts import conflicts_with_task
 from paddle_sac.config.settings import Hardware
-from paddle_sac.envs.actions import action_format
+from paddle_sac.envs.actions import ActionFormat, action_format
 from paddle_sac.envs.observations import ObservationFormat
 from paddle_sac.envs.spaces import Space, build_space
 from paddle_sac.errors import UserError
@@ -46,7 +46,7 @@ def build_agent(
         model,
         config.gamma,
         config.tau,
-        _temperature(config),
+        _temperature(config, actions),
         algorithm.AdamSettings(config.actor_lr or config.learning_rate, config.actor_betas, *clipping),
         algorithm.AdamSettings(config.critic_lr or config.learning_rate, config.critic_betas, *clipping),
         distribution=algorithm.Categorical() if actions.choices else algorithm.SquashedGaussian(),
@@ -60,11 +60,14 @@ def build_agent(
     return agent
 
 
-def _temperature(config: Config) -> Temperature:
+def _temperature(config: Config, actions: ActionFormat) -> Temperature:
     if not config.learn_alpha:
         return algorithm.FixedTemperature(config.alpha)
     rate = algorithm.AdamSettings(config.alpha_lr or config.learning_rate, config.alpha_betas)
-    return algorithm.LearnedTemperature(config.alpha, config.target_entropy, rate)
+    target = config.target_entropy
+    if target is None and not actions.choices:
+        target = config.entropy_per_dim * actions.size * config.chunk_len
+    return algorithm.LearnedTemperature(config.alpha, target, rate)
 
 
 def _head(config: Config) -> Head:

@@ -9,6 +9,7 @@ import paddle
 from paddle import Tensor
 
 from paddle_sac.algorithm.state import set_from_arrays, to_arrays
+from paddle_sac.kernels.means import mean_over_rows
 from paddle_sac.kernels.updates import AdamStep, adam_update
 
 
@@ -37,9 +38,8 @@ class Adam:
     def minimize(self, losses: Tensor) -> Tensor:
         """Step down the gradient of [..., rows, 1] `losses`, averaged over rows. Returns that loss."""
         # The average stays out of the graph, where each node costs as much as a small layer.
-        per_row = 1 / losses.shape[-2]
-        self.step(paddle.grad([losses], self.parameters, allow_unused=True), per_row)
-        return losses.detach().sum() * per_row
+        self.step(paddle.grad([losses], self.parameters, allow_unused=True), 1 / losses.shape[-2])
+        return mean_over_rows(losses)
 
     def step(self, gradients: list[Tensor | None], scale: float = 1.0) -> None:
         """Move against `scale` times these gradients."""

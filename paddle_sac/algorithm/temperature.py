@@ -9,6 +9,7 @@ from paddle import Tensor
 
 from paddle_sac.algorithm.adam import Adam, AdamSettings
 from paddle_sac.algorithm.state import set_from_arrays, to_arrays
+from paddle_sac.kernels.means import mean_over_rows
 
 
 class FixedTemperature:
@@ -41,7 +42,7 @@ class LearnedTemperature:
     def learn(self, log_prob: Tensor, default_target: float) -> None:
         """Equation 18, in log alpha. Its gradient is the entropy less its target."""
         target = default_target if self._target_entropy is None else self._target_entropy
-        self._optimizer.step([-target - log_prob.mean()])
+        self._optimizer.step([mean_over_rows(log_prob, plus=target)], scale=-1)
         self._read_alpha()
 
     def _read_alpha(self) -> None:

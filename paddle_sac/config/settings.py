@@ -138,7 +138,9 @@ class Losses(Group):
     learn_alpha: bool = True
     """Tune the temperature toward the target entropy."""
     target_entropy: Number | None = None
-    """By default -1 for each action dimension of a chunk, or 0.1 log(choices) if discrete."""
+    """By default entropy-per-dim for each dimension of a chunk, or 0.1 log(choices) if discrete."""
+    entropy_per_dim: Number = -0.5
+    """Target entropy for each dimension of a continuous action. The paper has -1."""
     learning_rate: Positive = 1e-3
     """Adam's rate, wherever none of the next three is given."""
     actor_lr: Positive | None = None

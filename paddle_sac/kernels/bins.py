@@ -13,7 +13,8 @@ from paddle_sac.kernels.elementary import ONE, ZERO, exp
 from paddle_sac.kernels.intrinsics import at, is_given, larger
 from paddle_sac.kernels.per_row import RowJob, reduce_rows, rows_at
 from paddle_sac.kernels.pool import Task, share_of
-from paddle_sac.kernels.tensors import empty, kernels_can_read, require_shape, to_tensor
+from paddle_sac.kernels.recycling import empty
+from paddle_sac.kernels.tensors import kernels_can_read, require_shape, to_tensor
 
 _SOFTMAX_COST = 64
 

@@ -18,7 +18,8 @@ from paddle_sac.kernels.matmul import NO_FLOOR, Matrix, column_sums, product, sc
 from paddle_sac.kernels.memory import whole_lines
 from paddle_sac.kernels.options import current_options
 from paddle_sac.kernels.pool import Task, share_of
-from paddle_sac.kernels.tensors import empty, kernels_can_read, require_shape
+from paddle_sac.kernels.recycling import empty
+from paddle_sac.kernels.tensors import kernels_can_read, require_shape
 
 SIDE = 4
 _ROWS_PER_GROUP = 512  # images go a few at a time, so that their patches stay in cache

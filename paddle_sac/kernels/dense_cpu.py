@@ -16,7 +16,8 @@ from paddle_sac.kernels.dense_layout import ACTIVATIONS, DenseLayout, DropoutMas
 from paddle_sac.kernels.matmul import scratch_floats
 from paddle_sac.kernels.memory import Loan, address_of, whole_lines
 from paddle_sac.kernels.options import current_options
-from paddle_sac.kernels.tensors import empty, incoming, require_shape
+from paddle_sac.kernels.recycling import empty
+from paddle_sac.kernels.tensors import incoming, require_shape
 
 _REMEMBERED_BATCH_SIZES = 16
 

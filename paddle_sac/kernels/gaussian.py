@@ -15,7 +15,8 @@ from paddle_sac.kernels.compiler import Floats
 from paddle_sac.kernels.elementary import HALF, TWO, ZERO, exp, log1p_unit, tanh_and_slope
 from paddle_sac.kernels.memory import address_of, whole_lines
 from paddle_sac.kernels.pool import Task
-from paddle_sac.kernels.tensors import empty, incoming, kernels_can_read, require_shape, to_tensor
+from paddle_sac.kernels.recycling import empty
+from paddle_sac.kernels.tensors import incoming, kernels_can_read, require_shape, to_tensor
 
 _HALF_LOG_2PI = 0.5 * math.log(2 * math.pi)
 _LOG_2 = math.log(2)

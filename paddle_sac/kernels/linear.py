@@ -11,7 +11,8 @@ from paddle_sac.kernels.compiler import Floats
 from paddle_sac.kernels.intrinsics import absent, at, is_given
 from paddle_sac.kernels.matmul import NO_FLOOR, Matrix, column_sums, product, scratch_floats
 from paddle_sac.kernels.pool import Task, share_of
-from paddle_sac.kernels.tensors import empty, kernels_can_read
+from paddle_sac.kernels.recycling import empty
+from paddle_sac.kernels.tensors import kernels_can_read
 
 
 class FastLinears:

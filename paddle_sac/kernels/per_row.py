@@ -11,7 +11,7 @@ from paddle_sac.kernels.compiler import Floats, helper
 from paddle_sac.kernels.intrinsics import at
 from paddle_sac.kernels.memory import whole_lines
 from paddle_sac.kernels.pool import Task
-from paddle_sac.kernels.tensors import empty
+from paddle_sac.kernels.recycling import empty
 
 
 class RowJob(NamedTuple):

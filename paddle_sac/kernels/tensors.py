@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import paddle
 from numpy.typing import ArrayLike
-from paddle import Tensor, _C_ops
+from paddle import Tensor
 
 from paddle_sac.kernels.memory import address_of
 from paddle_sac.kernels.options import current_options
+from paddle_sac.kernels.recycling import empty
 
 _FLOAT32 = paddle.float32
-_CPU = paddle.CPUPlace()
 # Asking each tensor where it lives costs a twentieth of a small update.
 _CPU_ONLY = not (
     paddle.is_compiled_with_cuda()
@@ -36,11 +36,6 @@ def require_shape(tensor: Tensor, shape: list[int], role: str) -> None:
     """Kernels check no bounds, so every tensor passes here before its address is taken."""
     if tensor.shape != shape:
         raise ValueError(f"{role} has shape {list(tensor.shape)}; expected {list(shape)}")
-
-
-def empty(shape: Any) -> Tensor:
-    """A CPU tensor for a kernel to fill."""
-    return _C_ops.empty(shape, _FLOAT32, _CPU)
 
 
 def to_tensor(values: ArrayLike, like: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ tau: 0.005
 gamma: 0.99
 alpha: 1.0
 learn_alpha: true
+entropy_per_dim: -1
 n_step: 1
 normalize_obs: false
 normalize_rewards: false

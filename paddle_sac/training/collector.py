@@ -12,6 +12,7 @@ from paddle_sac.agent.memory import Memory
 from paddle_sac.envs.decisions import Outcome, fingerprint
 from paddle_sac.envs.groups import Actions, EnvGroup
 from paddle_sac.errors import NonFiniteError
+from paddle_sac.kernels.recycling import Recycler
 from paddle_sac.notices import notify
 from paddle_sac.randomness import Purpose, Stream, derive_seed
 
@@ -60,6 +61,7 @@ class Collector:
         self._episodes = [_Episode() for _ in range(self._config.num_envs)]
         self._warmup_rng = Stream(derive_seed(self._config.seed, Purpose.WARMUP))
         self._memory = Memory()
+        self._recycler = Recycler(on=not agent.own_model)
         self.gathered = 0
         self._in_flight: Actions | None = None
         self._ready: deque[Transition] = deque()
@@ -91,7 +93,8 @@ class Collector:
             )
             agent.decide(frames, self._memory, explore=False, instead=actions)
         else:
-            actions = agent.decide(frames, self._memory, explore=True).astype(np.float32, copy=False)
+            with self._recycler:
+                actions = agent.decide(frames, self._memory, explore=True).astype(np.float32, copy=False)
         self._in_flight = actions
         self._envs.start(actions)
 

@@ -9,6 +9,7 @@ from paddle_sac.capacity import require_memory
 from paddle_sac.config import Config
 from paddle_sac.envs.goals import EnvGoals
 from paddle_sac.errors import NonFiniteError
+from paddle_sac.kernels.recycling import Recycler
 from paddle_sac.randomness import Purpose, Stream, derive_seed
 from paddle_sac.replay import (
     Gatherer,
@@ -68,6 +69,7 @@ class Learner:
         self._single_steps = Gatherer(self.replay, 1, config.frame_stack)
         self._reward_scale = RewardScale(config)
         self._bonus = CuriosityBonus(agent) if config.curiosity else None
+        self._recycler = Recycler(on=not agent.own_model)
 
     def store(self, transition: Transition) -> None:
         stream, first_frame, action, reward, discount, frame, _ = transition
@@ -88,7 +90,9 @@ class Learner:
         batch.reward[:] *= self.agent.reward_factor
         if self._bonus is not None and batch.rows is not None:
             batch.reward[:] += self._bonus(self._single_steps.gather(batch.rows))
-        for name, loss in zip(("critic loss", "actor loss"), self.agent.update(batch), strict=True):
+        with self._recycler:
+            losses = self.agent.update(batch)
+        for name, loss in zip(("critic loss", "actor loss"), losses, strict=True):
             if not math.isfinite(loss):
                 raise NonFiniteError(name, progress.step, DIVERGED_ADVICE)
         self._picker.report(rows, self.agent.errors)

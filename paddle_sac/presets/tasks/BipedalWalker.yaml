@@ -3,7 +3,6 @@ steps: 100_000
 eval_every: 10_000
 normalize_rewards: false
 alpha: 0.05
-target_entropy: -2
 tau: 0.02
 gamma: 0.98
 n_step: 3

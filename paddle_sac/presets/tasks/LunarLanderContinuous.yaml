@@ -10,6 +10,7 @@ lr_halved_at: 40_000
 actor_every: 1
 alpha: 1.0
 alpha_lr: 1e-4
+entropy_per_dim: -1
 tau: 0.2
 gamma: 0.998
 n_step: 10

@@ -9,6 +9,7 @@ critic_layer_norm: false
 lr_halved_at: 10_000
 actor_every: 1
 alpha: 0.1
+entropy_per_dim: -1
 tau: 0.02
 gamma: 0.999
 n_step: 10

@@ -9,5 +9,6 @@ learning_rate: 3e-3
 lr_halved_at: 3_000
 actor_every: 1
 alpha: 0.2
+entropy_per_dim: -1
 tau: 0.05
 n_step: 1
