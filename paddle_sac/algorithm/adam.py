@@ -1,5 +1,6 @@
 """Adam. Paddle's own is slower on a CPU, and its state does not load into a second instance."""
 
+import inspect
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from paddle import Tensor
 from paddle_sac.algorithm.state import set_from_arrays, to_arrays
 from paddle_sac.kernels.means import mean_over_rows
 from paddle_sac.kernels.updates import AdamStep, adam_update
+
+_grad = inspect.unwrap(paddle.grad)  # its decorators take a thirtieth of a small update
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Adam:
     def minimize(self, losses: Tensor) -> Tensor:
         """Step down the gradient of [..., rows, 1] `losses`, averaged over rows. Returns that loss."""
         # The average stays out of the graph, where each node costs as much as a small layer.
-        self.step(paddle.grad([losses], self.parameters, allow_unused=True), 1 / losses.shape[-2])
+        self.step(_grad([losses], self.parameters, allow_unused=True), 1 / losses.shape[-2])
         return mean_over_rows(losses)
 
     def step(self, gradients: list[Tensor | None], scale: float = 1.0) -> None:

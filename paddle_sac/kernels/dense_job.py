@@ -15,7 +15,7 @@ VALUE, DELTA, SLOPE, NORMED, NORM_DELTA, INVERSE_STD = range(6)
 PLAIN_PLANES, ALL_PLANES = 2, 6
 
 # Below this width, rounding to bfloat16 costs more than it saves.
-_NARROWEST_BFLOAT16 = 128
+_NARROWEST_BFLOAT16 = 64
 
 
 class DenseJob(NamedTuple):
