@@ -25,8 +25,8 @@ def table(heading, rows):
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
-def listed(values):
-    return "; ".join("never" if value == np.inf else f"{value:,.0f}" for value in values)
+def listed(values, digits=0):
+    return "; ".join("never" if value == np.inf else f"{value:,.{digits}f}" for value in values)
 
 
 def at_goal(by_seed, goal, column):
@@ -86,11 +86,43 @@ def mujoco():
             env,
             listed(by_seed),
             listed(last(by_seed, "eval_return")),
-            *(f"{each:,}" for each in PUBLISHED_SAC[env]),
+            *(
+                f"{each:,.0f}"
+                for each in (statistics.mean(last(by_seed, "eval_return")), *PUBLISHED_SAC[env])
+            ),
         ]
         for env, by_seed in studies.read("mujoco").items()
     ]
-    return table(["Task", "Seeds", "Ours at 300k", "Published SAC at 300k", "Published SAC at 1M"], rows)
+    return table(
+        ["Task", "Seeds", "Ours at 300k", "Mean", "Published SAC at 300k", "Published SAC at 1M"], rows
+    )
+
+
+def curve_means(by_seed):
+    return [statistics.mean(row["eval_return"] for row in rows) for rows in by_seed.values()]
+
+
+def held_out():
+    results = studies.read("held-out")
+    rows = [
+        [env, *(listed(last(results[variant], "eval_return"), digits=1) for variant in (env, f"{env}-paper"))]
+        for env in results
+        if f"{env}-paper" in results
+    ]
+    return table(["Task", "Defaults, by seed", "`--preset paper`, by seed"], rows)
+
+
+def ablation():
+    rows = [
+        [
+            variant,
+            listed(last(by_seed, "eval_return")),
+            listed([statistics.mean(curve_means(by_seed))]),
+            listed([statistics.mean(last(by_seed, "train_seconds"))]),
+        ]
+        for variant, by_seed in studies.read("ablation").items()
+    ]
+    return table(["Variant", "Last return, by seed", "Mean over the curves", "Training seconds"], rows)
 
 
 def as_curves(by_seed, x):
@@ -119,7 +151,7 @@ def draw_mujoco():
 
 def page():
     """The page, with a new table between each `<!-- name -->` and `<!-- end -->`."""
-    makers = {maker.__name__: maker for maker in (lander, lander_peers, tasks, mujoco)}
+    makers = {maker.__name__: maker for maker in (lander, lander_peers, tasks, mujoco, held_out, ablation)}
     return re.sub(
         r"<!-- (\w+) -->\n.*?<!-- end -->",
         lambda found: f"<!-- {found[1]} -->\n{makers[found[1]]()}\n<!-- end -->",

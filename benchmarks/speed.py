@@ -17,31 +17,49 @@ from peers import HERE, python_of, unpinned_environment
 CONTENDERS = {
     "ours": (None, "ours", {}),
     "ours, float32": (None, "ours", {"ours": {"precision": "float32"}}),
+    "our command": (None, "command", {}),
     "SBX": ("baselines", "baselines", {"library": "sbx"}),
     "SBX, 16 a call": ("baselines", "baselines", {"library": "sbx", "updates_per_call": 16}),
     "SB3": ("baselines", "baselines", {"library": "stable_baselines3"}),
     "our SAC in a PARL agent": (None, "parl_agent", {"library": "paddle_sac"}),
+    "our SAC and Model in a PARL agent": (None, "parl_agent", {"library": "paddle_sac", "our_model": True}),
     "PARL": ("parl", "parl_agent", {"library": "parl.algorithms"}),
     "peak GFLOP/s": (None, "peak", {}),
 }
-# Timed alone, each on the paper preset.
-FEATURES = {
+# Timed alone, each on the paper preset. The first few belong to the algorithm, and the rest to a run.
+ALGORITHM_FEATURES = {
     "SiLU": {"ours": {"activation": "silu"}},
     "categorical head": {"ours": {"critic_head": "categorical", "v_min": -300, "v_max": 300}},
     "two-hot head": {"ours": {"critic_head": "two_hot"}},
-    "Dict observations": {"env": "tests.tasks:Cue-v0"},
+    "quantile head": {"ours": {"critic_head": "quantile"}},
     "discrete actions": {"env": "LunarLander-v3"},
+}
+FEATURES = ALGORITHM_FEATURES | {
+    "Dict observations": {"env": "tests.tasks:Cue-v0"},
     "recurrent": {"ours": {"recurrent": True}},
     "hindsight": {"env": "tests.tasks:GoalReach-v0"},
     "prioritized": {"ours": {"prioritized": True}},
     "correlated noise": {"ours": {"noise_correlation": 0.9}},
     "curiosity": {"ours": {"curiosity": 0.1}},
 }
+FEATURES_BY_INTERFACE = {
+    "train": ({}, FEATURES),
+    "command": ({"script": "command"}, FEATURES),
+    "parl-agent": ({"script": "parl_agent", "library": "paddle_sac", "our_model": True}, ALGORITHM_FEATURES),
+}
 CONTENDERS |= {name: (None, "ours", extra) for name, extra in FEATURES.items()}
 CAR_RACING = {"env": "CarRacing-v3", "peer": {"policy": "CnnPolicy", "buffer_size": 100_000}}
 BASE = {"env": "LunarLanderContinuous-v3", "width": 256, "batch": 256, "cores": 2, "settle": 100}
 BESIDE_SBX = ["ours", "ours, float32", "SBX", "SBX, 16 a call"]
-EACH_INTERFACE = ["ours", "SBX", "our SAC in a PARL agent", "PARL"]
+EACH_INTERFACE = [
+    "ours",
+    "our command",
+    "SBX",
+    "our SAC and Model in a PARL agent",
+    "our SAC in a PARL agent",
+    "PARL",
+]
+UNTUNED = {"small": {"width": 40, "batch": 48}, "large": {"width": 400, "batch": 608, "settle": 10}}
 DROQ_NETWORK = {"dropout_rate": 0.01, "layer_norm": True}
 
 
@@ -52,8 +70,7 @@ CASES = {
     "humanoid": ({"env": "HumanoidSized-v0"}, BESIDE_SBX),
     "one-core": ({"cores": 1}, BESIDE_SBX),
     "parl-agent": ({"settle": 20}, ["our SAC in a PARL agent", "PARL"]),
-    "small": ({"width": 40, "batch": 48}, EACH_INTERFACE),
-    "large": ({"width": 400, "batch": 600, "settle": 10}, EACH_INTERFACE),
+    **{size: (case, EACH_INTERFACE) for size, case in UNTUNED.items()},
     "predict": ({"predict": True, "ours": {"normalize_obs": True}}, ["ours", "SB3"]),
     "tqc": (
         {"ours": {"critic_head": "quantile", "actor_q": "mean"}, "peer": {"algorithm": "TQC"}},
@@ -71,7 +88,11 @@ CASES = {
         {"ours": {"critic_layer_norm": True}, "peer": {"policy_kwargs": {"layer_norm": True}}},
         ["ours", "ours, float32", "SBX"],
     ),
-    "features": ({"settle": 30}, ["ours", *FEATURES]),
+    **{
+        f"features-{size}-{interface}": (case | how, ["ours", *features])
+        for size, case in UNTUNED.items()
+        for interface, (how, features) in FEATURES_BY_INTERFACE.items()
+    },
     "pixels": (CAR_RACING | {"settle": 3}, ["ours", "SB3"]),
     "replay-bytes": (CAR_RACING | {"replay_bytes": True}, ["ours", "SB3"]),
 }
@@ -81,6 +102,7 @@ class Contender:
     def __init__(self, name, case, scratch):
         peer, script, extra = CONTENDERS[name]
         case = case | extra | {"ours": case.get("ours", {}) | extra.get("ours", {})}
+        script = case.get("script", script)
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 - lives as long as the process
         self.process = subprocess.Popen(
             [python_of(peer), HERE / "contenders" / f"run_{script}.py", json.dumps(case), scratch],

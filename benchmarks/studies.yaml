@@ -135,10 +135,37 @@ bipedal:
     default: {env: BipedalWalker-v3}
 
 mujoco:
-  seeds: [1, 2, 3]
+  seeds: [10, 11, 12]
   shared: {steps: 300_000, eval_every: 25_000}
   variants:
     HalfCheetah-v4: {env: HalfCheetah-v4}
     Hopper-v4: {env: Hopper-v4}
     Walker2d-v4: {env: Walker2d-v4}
     Ant-v4: {env: Ant-v4}
+
+# Tasks that nothing was tuned on.
+held-out:
+  seeds: [0, 1]
+  shared: {steps: 20_000, eval_every: 2_500}
+  variants:
+    InvertedDoublePendulum-v5: {env: InvertedDoublePendulum-v5}
+    InvertedDoublePendulum-v5-paper: {env: InvertedDoublePendulum-v5, preset: paper}
+    Reacher-v5: {env: Reacher-v5}
+    Reacher-v5-paper: {env: Reacher-v5, preset: paper}
+    Pusher-v5: {env: Pusher-v5}
+    Pusher-v5-paper: {env: Pusher-v5, preset: paper}
+
+ablation:
+  seeds: [20, 21]
+  shared: {env: HalfCheetah-v4, steps: 25_000, eval_episodes: 3}
+  variants:
+    defaults: {}
+    no LayerNorm: {actor_layer_norm: false, critic_layer_norm: false}
+    raw observations: {normalize_obs: false}
+    raw rewards: {normalize_rewards: false}
+    alpha from 1: {alpha: 1.0}
+    lower entropy: {entropy_per_dim: -1}
+    lower rate and tau: {learning_rate: 3e-4, lr_schedule: constant, tau: 0.005}
+    no delay of the actor: {actor_every: 1}
+    3-step returns: {n_step: 3}
+    quantile critics: {critic_head: quantile}

@@ -19,7 +19,7 @@ from paddle_sac.config import Config
 from paddle_sac.config.resumable import CHANGEABLE
 from paddle_sac.config.yaml_text import read_settings
 from paddle_sac.errors import UserError
-from paddle_sac.files import write_atomically, writing
+from paddle_sac.files import known_suffix, make_parent, write_atomically
 from paddle_sac.tables import EVALUATIONS, TRAINING
 
 Curve = NDArray[np.float64]  # [points, 2]: x, then y
@@ -93,11 +93,8 @@ def new_figure(rows: int = 1, columns: int = 1, size: tuple[float, float] = (8, 
 
 
 def save(figure: Figure, path: Path) -> None:
-    if path.suffix.lower() not in _FORMATS:
-        raise UserError(f"cannot tell the format of {path}. End its name in {' or '.join(_FORMATS)}.")
-    image = io.BytesIO()
+    suffix, image = known_suffix(path, _FORMATS), io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}):
-        figure.savefig(image, format=path.suffix[1:].lower(), dpi=120, metadata={"Date": None})
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        figure.savefig(image, format=suffix[1:], dpi=120, metadata={"Date": None})
+    make_parent(path)
     write_atomically(path, image.getvalue())

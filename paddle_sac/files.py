@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,18 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise WriteError(f"could not write {path}: {error.strerror or error}.") from error
+
+
+def make_parent(path: Path) -> None:
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def known_suffix(path: Path, known: Collection[str]) -> str:
+    """In lower case. It chooses the format in which `path` is written."""
+    if path.suffix.lower() not in known:
+        raise UserError(f"cannot tell the format of {path}. End its name in {' or '.join(known)}.")
+    return path.suffix.lower()
 
 
 def write_atomically(path: Path, data: bytes) -> None:

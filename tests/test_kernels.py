@@ -13,9 +13,11 @@ from paddle_sac.kernels.dense import Dense
 from paddle_sac.kernels.dense_layout import ACTIVATIONS, UNLIMITED, DenseLayout, DropoutMasks
 from paddle_sac.kernels.gaussian import squashed_gaussian
 from paddle_sac.kernels.linear import FastLinears
+from paddle_sac.kernels.means import mean_over_rows
 from paddle_sac.kernels.options import KernelOptions
 from paddle_sac.kernels.processor import HAS_AVX512, HAS_BFLOAT16
 from paddle_sac.kernels.quantiles import quantile_huber_loss, sort_rows
+from paddle_sac.kernels.recycling import Recycler, empty
 from paddle_sac.kernels.updates import AdamStep, adam_update, blend
 
 STOCK, FAST = KernelOptions(fast=False), KernelOptions()
@@ -254,3 +256,26 @@ def test_rerouted_linear_layers_equal_paddles(rows, fan_in, fan_out, frozen, bia
         rerouted = results()
     assert "forward" not in vars(model[0])
     assert_close(rerouted, results())
+
+
+@given(st.lists(st.integers(1, 40), min_size=2, max_size=3), seeds)
+def test_the_mean_over_rows_equals_numpys(shape, seed):
+    values = normal(np.random.default_rng(seed), *shape)
+    for options in (FAST, STOCK):
+        with options.applied():
+            mean = mean_over_rows(paddle.to_tensor(values), plus=0.25)
+        assert_close([mean.numpy()], [values.mean(-2).sum() + 0.25])
+
+
+def test_a_recycler_reuses_memory_by_position_and_only_in_its_block():
+    def addresses(recycler, *shapes):
+        with recycler:
+            alive.extend(empty(shape) for shape in shapes)
+        return [tensor.data_ptr() for tensor in alive[-len(shapes) :]]
+
+    alive, on, off = [], Recycler(), Recycler(on=False)
+    first, second = addresses(on, [3], [3]), addresses(on, [3], [4])
+    assert first[0] == second[0]
+    assert len({*first, *second, empty([3]).data_ptr()}) == 4
+    assert alive[-1].shape == [4]
+    assert addresses(off, [3]) != addresses(off, [3])

@@ -7,11 +7,12 @@ import numpy as np
 import paddle
 import pytest
 import tasks
-from helpers import checkpoint_of, same_weights
+from helpers import TINY, assert_same_state, checkpoint_of, same_weights
 from visualdl import LogReader
 
-from paddle_sac import Agent, UserError, load
+from paddle_sac import Agent, Config, Model, UserError, load, train
 from paddle_sac.files import read_tree
+from paddle_sac.kernels.recycling import Recycler
 from paddle_sac.training.checkpoints import Checkpoints
 from paddle_sac.training.learner import Learner
 
@@ -189,3 +190,43 @@ def test_evaluating_on_the_training_environment_is_refused(trainer):
     env = tasks.Counter()
     with pytest.raises(UserError, match="same environment twice"):
         trainer(lambda: env, eval_every=10)
+
+
+@pytest.mark.parametrize(
+    ("env", "settings"),
+    [
+        ("Pendulum-v1", {"prioritized": True, "critic_head": "quantile", "curiosity": 0.1}),
+        ("Pendulum-v1", {"recurrent": True, "critic_head": "categorical"}),
+        ("CartPole-v1", {"noisy_actor": True, "dense_encoder": True}),
+        ("tasks:PixelReach-v0", {"cnn_multiplier": 2}),
+    ],
+)
+def test_reusing_tensors_changes_nothing(trainer, monkeypatch, env, settings):
+    settings = settings | {"actor_every": 3, "steps": 40}  # the actor's metrics must outlive two updates
+    reusing = trainer(env, **settings)
+    monkeypatch.setattr(Recycler, "take", lambda _, shape: paddle.empty(shape, "float32"))
+    plain = trainer(env, **settings)
+    assert_same_state(reusing.config.run_dir, plain.config.run_dir)
+    assert reusing.metrics() == plain.metrics()
+
+
+def test_a_users_model_may_keep_what_it_is_given():
+    seen = []
+
+    class Keeping(Model):
+        def policy(self, obs):
+            seen.append((obs, obs.numpy()))
+            return super().policy(obs)
+
+    train(Config(env="Pendulum-v1", **TINY), model=Keeping(3, 1, [8]))
+    assert seen
+    assert all(np.array_equal(kept.numpy(), then) for kept, then in seen)
+
+
+@pytest.mark.parametrize(
+    ("settings", "target"), [({}, -1.5), ({"preset": "paper"}, -3), ({"target_entropy": 2}, 2)]
+)
+def test_the_target_entropy_counts_each_dimension_of_a_chunk(trainer, settings, target):
+    agent = trainer("tasks:Match-v0", chunk_len=3, steps=21, actor_every=1, **settings)
+    first_moment = checkpoint_of(agent.config.run_dir)["learner"]["temperature"]["optimizer"]["means"][0]
+    assert agent.metrics()["entropy"] - first_moment / 0.1 == pytest.approx(target, rel=1e-4)

@@ -1,9 +1,10 @@
-"""A PARL user's own model, agent and loop. Only the import of SAC differs between contenders."""
+"""A PARL user's own model, agent and loop. Only the import of SAC differs from PARL's, or the model too."""
 
 import importlib
+import math
 import os
 
-from tasks import CASE, WARMUP_STEPS, make_env
+from tasks import CASE, OUR_SETTINGS, WARMUP_STEPS, make_env
 
 os.environ["PARL_BACKEND"] = "paddle"
 
@@ -53,16 +54,28 @@ class PlainAgent(parl.Agent):
         return self.alg.learn(*(paddle.to_tensor(array, "float32") for array in arrays))
 
 
+def sac_with_a_plain_model():
+    model = PlainModel(obs_dim, action_dim, CASE["width"])
+    return SAC(model, gamma=0.99, tau=0.005, alpha=0.2, actor_lr=3e-4, critic_lr=3e-4)
+
+
+def sac_with_our_model():
+    from paddle_sac import Config  # PARL's own environment does not have it
+    from paddle_sac.agent import build_agent
+
+    config = Config(**OUR_SETTINGS, alpha=0.2, learn_alpha=False)
+    return build_agent(config, env.observation_space, env.action_space).alg
+
+
 env = make_env()
-obs_dim, action_dim = env.observation_space.shape[0], env.action_space.shape[0]
-model = PlainModel(obs_dim, action_dim, CASE["width"])
-agent = PlainAgent(SAC(model, gamma=0.99, tau=0.005, alpha=0.2, actor_lr=3e-4, critic_lr=3e-4))
+obs_dim, action_dim = env.observation_space.shape[0], math.prod(env.action_space.shape)
+agent = PlainAgent(sac_with_our_model() if CASE.get("our_model") else sac_with_a_plain_model())
 replay = ReplayMemory(10**6, obs_dim, action_dim)
 obs, _ = env.reset(seed=0)
 while True:
     learning = replay.size() >= WARMUP_STEPS
-    action = agent.sample(obs) if learning else np.random.uniform(-1, 1, action_dim)
-    next_obs, reward, terminated, truncated, _ = env.step(action)
+    action = agent.sample(obs) if learning else env.action_space.sample()
+    next_obs, reward, terminated, truncated, _ = env.step(np.reshape(action, env.action_space.shape)[()])
     replay.append(obs, action, reward, next_obs, terminated)
     obs = env.reset()[0] if terminated or truncated else next_obs
     if learning:

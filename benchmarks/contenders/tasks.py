@@ -10,6 +10,14 @@ import numpy as np
 
 WARMUP_STEPS = 300
 CASE = json.loads(sys.argv[1])
+OUR_SETTINGS = {
+    "preset": "paper",
+    "hidden_sizes": [CASE["width"]] * 2,
+    "batch_size": CASE["batch"],
+    "warmup_steps": WARMUP_STEPS,
+    "eval_every": 0,
+    "steps": 10**9,
+} | CASE.get("ours", {})
 os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: CASE["cores"]])
 
 

@@ -22,7 +22,7 @@ from paddle_sac.envs.actions import action_format
 from paddle_sac.envs.observations import ObservationFormat
 from paddle_sac.envs.spaces import Space
 from paddle_sac.errors import UserError
-from paddle_sac.files import read_tree, reading, write_tree
+from paddle_sac.files import make_parent, read_tree, reading, write_tree
 from paddle_sac.kernels.tensors import to_tensor
 from paddle_sac.model.model import plain_stack
 from paddle_sac.parl_bases import AgentBase
@@ -193,7 +193,7 @@ class Agent(AgentBase):
         tree = snapshot.snapshot(self, with_learner=True)
         if not snapshot.is_finite(tree):
             raise UserError(f"the agent's weights are not finite, so {path} was not written.")
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        make_parent(Path(path))
         write_tree(Path(path), tree)
 
     def export(self, prefix: str | PathLike[str], onnx: bool = False) -> list[Path]:

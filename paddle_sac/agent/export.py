@@ -15,7 +15,7 @@ from paddle.static import InputSpec
 from paddle_sac.agent.deployed import DeployedPolicy
 from paddle_sac.envs.observations import Leaf
 from paddle_sac.errors import UserError, extra_module
-from paddle_sac.files import write_atomically, writing
+from paddle_sac.files import make_parent, write_atomically
 from paddle_sac.model.layer import traceable
 
 if TYPE_CHECKING:
@@ -72,8 +72,7 @@ def export(agent: "Agent", prefix: Path, onnx: bool) -> list[Path]:
             contents[".onnx"] = _to_onnx(graph, weights)
     contents[".inputs.json"] = json.dumps(inputs).encode()  # Paddle Inference does not tell their shapes
 
-    with writing(prefix):
-        prefix.parent.mkdir(parents=True, exist_ok=True)
+    make_parent(prefix)
     files = {prefix.with_name(prefix.name + suffix): data for suffix, data in contents.items()}
     for path, data in files.items():
         write_atomically(path, data)

@@ -122,7 +122,7 @@ class Schedule(Group):
     """Transitions in an update."""
     replay_size: Size | None = None
     """Observations kept in replay. By default 1,000,000, or 100,000 with images."""
-    n_step: Annotated[Size, Field(le=1000)] = 2
+    n_step: Annotated[Size, Field(le=1000)] = 1
     """Rewards summed before the bootstrap."""
 
 

@@ -26,7 +26,6 @@ from paddle_sac.processes import START_METHOD, main_module_hidden
 from paddle_sac.tables import EVALUATIONS
 from paddle_sac.training import commands
 from paddle_sac.training.cluster import joined
-from paddle_sac.training.dashboards import dashboards
 from paddle_sac.training.interrupts import Interrupts
 from paddle_sac.training.session import train
 from paddle_sac.training.starting import claimed_directory, settled, write_config
@@ -46,7 +45,6 @@ def train_seeds(config: Config, make_env: EnvFactory | None = None) -> SeedSumma
     with ExitStack() as resources:
         with closing(DecisionEnv(config, make_env)) as env:  # refuse once, and before any directory is made
             build_agent(config, env.observations.space, env.actions.space)
-        dashboards(config)
         launch = (
             partial(_on_ray, resources.enter_context(joined(config))) if config.ray_address else _in_processes
         )

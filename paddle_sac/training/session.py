@@ -16,7 +16,6 @@ from paddle_sac.training import commands
 from paddle_sac.training.callbacks import Callback, Callbacks
 from paddle_sac.training.cluster import joined
 from paddle_sac.training.collector import Collector, Source
-from paddle_sac.training.dashboards import dashboards
 from paddle_sac.training.interrupts import Interrupted, Interrupts
 from paddle_sac.training.learner import Learner
 from paddle_sac.training.loop import run_loop
@@ -44,7 +43,6 @@ def train(
         raise UserError("train() gives one agent. For several seeds, call train_seeds().")
     if config.workers and model is not None:
         raise UserError("workers build their networks from the settings, so they cannot use your model.")
-    dashboards(config)
 
     with ExitStack() as resources:
         # All that can be refused comes first, so that a mistake leaves no directory behind.

@@ -9,6 +9,7 @@ from paddle_sac.config import Config
 from paddle_sac.config.yaml_text import to_yaml
 from paddle_sac.envs.making import EnvFactory, current_id
 from paddle_sac.files import write_atomically
+from paddle_sac.training.dashboards import dashboards
 from paddle_sac.training.resuming import resumed_config
 
 
@@ -18,6 +19,7 @@ def settled(config: Config, make_env: EnvFactory | None) -> Config:
         config = resumed_config(config)
     elif config.run_dir:
         run_directory.require_unused(config.run_dir)
+    dashboards(config)  # refuses one that is not installed, before any directory is made
     return config.changed(env=current_id(config.env)) if config.env and make_env is None else config
 
 

@@ -8,8 +8,7 @@ from typing import Any
 import imageio
 
 from paddle_sac.envs.decisions import DecisionEnv
-from paddle_sac.errors import UserError
-from paddle_sac.files import PARTIAL_SUFFIX, writing
+from paddle_sac.files import PARTIAL_SUFFIX, known_suffix, make_parent, writing
 
 # A palette for each frame, so that ffmpeg need not hold them all.
 _PALETTES = "split[a][b];[a]palettegen=stats_mode=single[palette];[b][palette]paletteuse=new=1"
@@ -27,13 +26,11 @@ _FORMATS: dict[str, dict[str, Any]] = {
 @contextmanager
 def recording(env: DecisionEnv, path: Path, episodes: int) -> Iterator[None]:
     """Write the first `episodes` of a block to an MP4 or GIF file, with a frame for each step."""
-    options = _FORMATS.get(path.suffix.lower())
-    if options is None:
-        raise UserError(f"cannot tell the format of {path}. End its name in {' or '.join(_FORMATS)}.")
+    options = _FORMATS[known_suffix(path, _FORMATS)]
     # imageio chooses ffmpeg only for a video's suffix.
     partial = path.with_name(f"{path.name}{PARTIAL_SUFFIX}.mp4")
+    make_parent(path)
     with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
         partial.touch()
     fps = env.env.metadata.get("render_fps") or 30
     writer = imageio.get_writer(partial.resolve(), fps=fps, ffmpeg_log_level="error", **options)
