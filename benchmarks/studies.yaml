@@ -29,11 +29,11 @@ lander-sbx:
     zoo:  # RL Zoo's tuned SAC, with its rate held constant
       steps: 500_000
       sbx: {learning_rate: 7.3e-4, tau: 0.01, learning_starts: 10_000, policy_kwargs: {net_arch: [400, 300]}}
-    our-settings:  # it has no correlated noise, falling rates or separate rate for alpha; nor are inputs normalised
-      steps: 120_000
+    our-settings:  # with a constant rate: ours at 7,000 updates
+      steps: 130_000
       sbx:
-        {learning_rate: 1e-3, tau: 0.2, gamma: 0.998, n_steps: 10, batch_size: 128, learning_starts: 1_000,
-         buffer_size: 50_000, policy_kwargs: {net_arch: [128, 128], layer_norm: true}}
+        {learning_rate: 1.5e-3, tau: 0.2, gamma: 0.995, n_steps: 10, batch_size: 128, learning_starts: 2_000,
+         target_entropy: -1, buffer_size: 40_000, policy_kwargs: {net_arch: [128, 128], layer_norm: true}}
 
 presets:
   seeds: [0]

@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT, python
 
 from paddle_sac import Config, UserError
-from paddle_sac.config.sources import preset_names
+from paddle_sac.config.sources import overlay, preset_names
 from paddle_sac.config.yaml_text import read_settings, to_yaml
 
 CLEAN = {
@@ -80,6 +80,10 @@ def test_later_sources_win_and_a_preset_replaces_the_tuning():
     assert Config(env=lander, steps=7).steps == 7
     assert Config(env=lander, preset="paper").saved() == Config(preset="paper").saved() | {"env": lander}
     assert Config(preset="border", tau=0.5).tau == 0.5
+
+
+def test_entropy_per_dim_replaces_an_earlier_target():
+    assert Config(**overlay({"target_entropy": -7}, {"entropy_per_dim": -2})).target_entropy is None
 
 
 def test_one_budget_replaces_the_other():

@@ -17,6 +17,7 @@ _NARROWER = {
     "hidden_sizes": _SHAPE,
     "model_size": _SHAPE,
     "learning_rate": ("actor_lr", "critic_lr", "alpha_lr"),
+    "entropy_per_dim": ("target_entropy",),
     "steps": ("updates",),
     "updates": ("steps",),
 }

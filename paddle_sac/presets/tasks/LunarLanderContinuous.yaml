@@ -1,17 +1,16 @@
-# The usual failure is a policy that hovers. A long horizon and long returns make landing pay early,
-# and a temperature that starts high and cools slowly keeps the lander trying the ground.
-steps: 120_000
-warmup_steps: 1_000
-replay_size: 50_000
+# The usual failure is a policy that hovers. Long returns and a quick target make landing pay early.
+# Such returns are biased by old policies, so replay is short.
+steps: 130_000
+warmup_steps: 2_000
+replay_size: 40_000
 hidden_sizes: [128, 128]
+normalize_obs: false
 normalize_rewards: false
-actor_layer_norm: false
-lr_halved_at: 40_000
+learning_rate: 2e-3
+lr_halved_at: 20_000
 actor_every: 1
 alpha: 1.0
-alpha_lr: 1e-4
-entropy_per_dim: -1
+alpha_lr: 1e-3
 tau: 0.2
-gamma: 0.998
+gamma: 0.995
 n_step: 10
-noise_correlation: 0.6

@@ -11,4 +11,3 @@ actor_every: 1
 alpha: 0.2
 entropy_per_dim: -1
 tau: 0.05
-n_step: 1
