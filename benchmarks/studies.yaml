@@ -27,7 +27,7 @@ lander-sbx:
   shared: {env: LunarLanderContinuous-v3, stop_at_return: 200}
   variants:
     zoo:  # RL Zoo's tuned SAC, with its rate held constant
-      steps: 500_000
+      steps: 150_000
       sbx: {learning_rate: 7.3e-4, tau: 0.01, learning_starts: 10_000, policy_kwargs: {net_arch: [400, 300]}}
     our-settings:  # with a constant rate: ours at 7,000 updates
       steps: 130_000

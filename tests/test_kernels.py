@@ -12,6 +12,7 @@ from paddle_sac.kernels.convolution import halving_convolution
 from paddle_sac.kernels.dense import Dense
 from paddle_sac.kernels.dense_layout import ACTIVATIONS, UNLIMITED, DenseLayout, DropoutMasks
 from paddle_sac.kernels.gaussian import squashed_gaussian
+from paddle_sac.kernels.gru import gru_states
 from paddle_sac.kernels.linear import FastLinears
 from paddle_sac.kernels.means import mean_over_rows
 from paddle_sac.kernels.options import KernelOptions
@@ -279,3 +280,21 @@ def test_a_recycler_reuses_memory_by_position_and_only_in_its_block():
     assert len({*first, *second, empty([3]).data_ptr()}) == 4
     assert alive[-1].shape == [4]
     assert addresses(off, [3]) != addresses(off, [3])
+
+
+@given(st.integers(1, 40), st.integers(1, 20), st.integers(1, 70), st.booleans(), seeds)
+def test_the_gru_equals_paddles(steps, sequences, units, continued, seed):
+    rng, layer = np.random.default_rng(seed), paddle.nn.GRU(units, units, time_major=True)
+    for weights in layer.parameters():
+        weights.set_value(normal(rng, *weights.shape, scale=units**-0.5))
+    inputs, mix = (paddle.to_tensor(normal(rng, steps, sequences, units)) for _ in range(2))
+    first = paddle.to_tensor(normal(rng, 1, sequences, units)) if continued else None
+    inputs.stop_gradient = False
+
+    def run(options):
+        with options.applied():
+            states = gru_states(layer, inputs, first)
+            gradients = paddle.grad((states * mix).sum(), [inputs, *layer.parameters()])
+        return [tensor.numpy() for tensor in (states, *gradients)]
+
+    assert_close(run(FAST), run(STOCK))

@@ -10,6 +10,7 @@ import paddle
 from paddle import Tensor
 
 from paddle_sac.kernels.convolution import SIDE, halving_convolution
+from paddle_sac.kernels.gru import gru_states
 from paddle_sac.model.initial import parameter, uniform
 from paddle_sac.model.layer import Layer
 from paddle_sac.model.observations import Pixels, Sequences
@@ -104,8 +105,8 @@ class RecurrentEncoder(Encoder):
     def forward(self, obs: Sequences) -> Tensor:
         inputs = obs.inputs.flatten(0, 1)
         embedded = self.embedding(inputs)[0].reshape([obs.inputs.shape[0], -1, self.gru.hidden_size])
-        states, last = self.gru(embedded, obs.state)
+        states = gru_states(self.gru, embedded, obs.state)
         if obs.state is not None:
-            obs.state = last
+            obs.state = states[-1:]
         features = paddle.concat([states.flatten(0, 1), inputs], 1)
         return features if obs.rows is None else paddle.gather(features, obs.rows)
