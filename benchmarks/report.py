@@ -26,7 +26,7 @@ def table(heading, rows):
 
 
 def listed(values, digits=0):
-    return "; ".join("never" if value == np.inf else f"{value:,.{digits}f}" for value in values)
+    return "; ".join("not reached" if value == np.inf else f"{value:,.{digits}f}" for value in values)
 
 
 def at_goal(by_seed, goal, column):
@@ -66,7 +66,7 @@ def lander_peers():
         rows.append(
             [name, len(by_seed), *(listed([statistics.median(each)]) for each in (steps, seconds, [speed]))]
         )
-    return table(["", "Seeds", "Median steps to 200", "Median training seconds to 200", "Steps/s"], rows)
+    return table(["", "Runs", "Median steps to 200", "Median training seconds to 200", "Steps/s"], rows)
 
 
 def tasks():
@@ -76,7 +76,7 @@ def tasks():
         figures = at_goal(by_seed, goal, "step"), last(by_seed, "best_return"), last(by_seed, "seconds")
         rows.append([env, listed(by_seed), goal, *map(listed, figures)])
     return table(
-        ["Task", "Seeds", "Goal", "Steps to it", "Best model, 100 new episodes", "Seconds for the run"], rows
+        ["Task", "Seed", "Goal", "Steps to it", "Best model, 100 new episodes", "Seconds for the run"], rows
     )
 
 
@@ -94,7 +94,7 @@ def mujoco():
         for env, by_seed in studies.read("mujoco").items()
     ]
     return table(
-        ["Task", "Seeds", "Ours at 300k", "Mean", "Published SAC at 300k", "Published SAC at 1M"], rows
+        ["Task", "Seed", "Ours at 300k", "Mean", "Published SAC at 300k", "Published SAC at 1M"], rows
     )
 
 
@@ -105,11 +105,18 @@ def curve_means(by_seed):
 def held_out():
     results = studies.read("held-out")
     rows = [
-        [env, *(listed(last(results[variant], "eval_return"), digits=1) for variant in (env, f"{env}-paper"))]
+        [
+            env,
+            *(
+                listed(last(results[variant], column), digits=1)
+                for column in ("eval_return", "train_seconds")
+                for variant in (env, f"{env}-paper")
+            ),
+        ]
         for env in results
         if f"{env}-paper" in results
     ]
-    return table(["Task", "Defaults, by seed", "`--preset paper`, by seed"], rows)
+    return table(["Task", "Defaults", "`--preset paper`", "Training seconds: defaults", "`paper`"], rows)
 
 
 def ablation():

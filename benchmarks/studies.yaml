@@ -145,7 +145,7 @@ mujoco:
 
 # Tasks that nothing was tuned on.
 held-out:
-  seeds: [0, 1]
+  seeds: [0]
   shared: {steps: 20_000, eval_every: 2_500}
   variants:
     InvertedDoublePendulum-v5: {env: InvertedDoublePendulum-v5}
@@ -156,7 +156,7 @@ held-out:
     Pusher-v5-paper: {env: Pusher-v5, preset: paper}
 
 ablation:
-  seeds: [20, 21]
+  seeds: [20]
   shared: {env: HalfCheetah-v4, steps: 25_000, eval_episodes: 3}
   variants:
     defaults: {}
