@@ -43,6 +43,16 @@ class Constant(Task):
         return 1.0, self.time == self.length
 
 
+class Scripted(Task):
+    """One-step episodes that pay `rewards` in turn."""
+
+    def __init__(self, rewards):
+        self.rewards = iter(rewards)
+
+    def act(self, action):
+        return float(next(self.rewards)), True
+
+
 class Counter(Task):
     """Observes and pays the time, in one array that it changes in place."""
 

@@ -117,6 +117,11 @@ def test_optimiser_settings_reach_their_optimisers(trainer):
     assert agent.alg.alpha == pytest.approx(0.7 * np.exp(-3e-4), rel=1e-6)
 
 
+def test_a_rare_reward_stays_within_the_default_atoms(trainer):
+    agent = trainer(lambda: tasks.Scripted([7] + [0] * 500), steps=501, warmup_steps=500)
+    assert 7 * agent.reward_factor == pytest.approx(agent.config.v_max)
+
+
 def test_reward_scales(trainer, monkeypatch):
     rewards = spy(monkeypatch, Agent, "update", lambda _, batch: batch.reward[0, 0])
     trainer(lambda: tasks.Constant(3), reward_scale=5, n_step=1, steps=21, normalize_rewards=False)
@@ -147,6 +152,15 @@ def test_the_best_model_is_the_best_and_the_last_the_last(trainer):
     best = max(table(agent), key=lambda row: float(row["eval_return"]))
     assert read_tree(agent.config.run_dir / "best.safetensors")["step"] == int(best["step"]) != 60
     assert same_weights(load(agent.config.run_dir / "last.safetensors"), agent)
+
+
+def test_a_best_model_must_hold_up_over_further_episodes(trainer):
+    rewards = [*(5, 3, 1), *(9, -6, 0), *(4, 6, 8), 3]  # two more follow each that beats the best mean
+    made = iter([tasks.Scripted(rewards), tasks.Scripted([0] * 40)])
+    agent = trainer(lambda: next(made), steps=40, eval_every=10, eval_episodes=1, confirm_episodes=2)
+    assert [float(row["eval_return"]) for row in table(agent)] == [5, 9, 4, 3]
+    best = read_tree(agent.config.run_dir / "best.safetensors")
+    assert (best["step"], best["eval_return"]) == (30, 6)
 
 
 def test_stop_at_return(trainer):

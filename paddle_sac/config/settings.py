@@ -58,6 +58,8 @@ class Reporting(Group):
     """Steps between evaluations."""
     eval_episodes: Size = 10
     """Episodes in an evaluation."""
+    confirm_episodes: Count = 0
+    """Further episodes for a policy that beats the best model. It must still do so over all of them."""
     eval_video: bool = False
     """Record the first episode of each evaluation under videos/."""
     log_every: Count = 1_000
@@ -133,7 +135,7 @@ class Losses(Group):
     """Discount."""
     tau: Annotated[Share, Field(gt=0)] = 0.01
     """Share of the critic blended into its target at a sync. 1 is a hard copy."""
-    alpha: NonNegative = 0.01
+    alpha: NonNegative = 0.1
     """Temperature: where it starts, if it is learned. In the units of scaled rewards."""
     learn_alpha: bool = True
     """Tune the temperature toward the target entropy."""

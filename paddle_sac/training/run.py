@@ -5,6 +5,8 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
+
 from paddle_sac import run_directory
 from paddle_sac.agent import snapshot
 from paddle_sac.config import Config
@@ -132,22 +134,34 @@ class Run:
 
     def _evaluate(self) -> None:
         progress = self.progress
-        summary = self._play().summary()
+        evaluation = self._play()
+        summary = evaluation.summary()
         score = summary["eval_return"]
+        confirmed = self._confirmed(evaluation) if self._beats_best(score) else score
         self._count_time(training=False)
-        if not math.isfinite(score):
+        if not math.isfinite(confirmed):
             raise NonFiniteError(
                 "evaluation's reward or observation", progress.step, "Check the environment first."
             )
         self._save_model(run_directory.LAST, score)
-        if self.best_return is None or score > self.best_return:
-            self._save_model(run_directory.BEST, score)
-            self.best_return = score
+        if self._beats_best(confirmed):
+            self._save_model(run_directory.BEST, confirmed)
+            self.best_return = confirmed
         self._logs.append(EVALUATIONS, self._counters() | summary)
         progress.evaluated_step, progress.eval_return = progress.step, score
         self.display.show_return(score, evaluated=True)
         if self._callbacks.on_evaluation:
             self._callbacks.on_evaluation(self.agent, self._counters() | summary)
+
+    def _beats_best(self, score: float) -> bool:
+        return self.best_return is None or score > self.best_return
+
+    def _confirmed(self, evaluation: Evaluation) -> float:
+        """The mean with further episodes: a few can all miss a policy's rare failure."""
+        config = self.config
+        seeds = episode_seeds(config.seed, config.eval_episodes + config.confirm_episodes, in_training=True)
+        further = evaluate(self.agent, self._eval_envs, seeds[config.eval_episodes :], self._interrupts.check)
+        return float(np.mean(evaluation.returns + further.returns))
 
     def _counters(self) -> Row:
         return {name: getattr(self.progress, name) for name in COUNTERS}

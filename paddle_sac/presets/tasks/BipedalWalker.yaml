@@ -1,5 +1,5 @@
 # With a long horizon or little entropy, the fall's penalty teaches the walker to stand still.
-steps: 100_000
+steps: 150_000
 eval_every: 10_000
 normalize_rewards: false
 alpha: 0.05

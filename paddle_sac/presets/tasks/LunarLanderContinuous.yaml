@@ -1,6 +1,8 @@
 # The usual failure is a policy that hovers. Long returns and a quick target make landing pay early.
 # Such returns are biased by old policies, so replay is short.
+# Ten episodes miss a policy that crashes once in twenty.
 steps: 130_000
+confirm_episodes: 40
 warmup_steps: 2_000
 replay_size: 40_000
 hidden_sizes: [128, 128]
