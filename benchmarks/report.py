@@ -81,18 +81,11 @@ def tasks():
 
 
 def mujoco():
-    rows = [
-        [
-            env,
-            listed(by_seed),
-            listed(last(by_seed, "eval_return")),
-            *(
-                f"{each:,.0f}"
-                for each in (statistics.mean(last(by_seed, "eval_return")), *PUBLISHED_SAC[env])
-            ),
-        ]
-        for env, by_seed in studies.read("mujoco").items()
-    ]
+    rows = []
+    for env, by_seed in studies.read("mujoco").items():
+        returns = last(by_seed, "eval_return")
+        figures = by_seed, returns, [statistics.mean(returns)], *([each] for each in PUBLISHED_SAC[env])
+        rows.append([env, *map(listed, figures)])
     return table(
         ["Task", "Seed", "Ours at 300k", "Mean", "Published SAC at 300k", "Published SAC at 1M"], rows
     )
@@ -103,20 +96,14 @@ def curve_means(by_seed):
 
 
 def held_out():
-    results = studies.read("held-out")
-    rows = [
-        [
-            env,
-            *(
-                listed(last(results[variant], column), digits=1)
-                for column in ("eval_return", "train_seconds")
-                for variant in (env, f"{env}-paper")
-            ),
-        ]
-        for env in results
-        if f"{env}-paper" in results
-    ]
-    return table(["Task", "Defaults", "`--preset paper`", "Training seconds: defaults", "`paper`"], rows)
+    results, rows = studies.read("held-out"), []
+    for env in results:
+        if f"{env}-paper" in results:
+            pair = results[env], results[f"{env}-paper"]
+            cells = [listed(last(by_seed, "eval_return"), digits=1) for by_seed in pair]
+            seconds = listed(statistics.median(last(by_seed, "train_seconds")) for by_seed in pair)
+            rows.append([env, *cells, seconds])
+    return table(["Task", "Defaults", "`--preset paper`", "Training seconds of each"], rows)
 
 
 def ablation():

@@ -143,7 +143,7 @@ mujoco:
     Walker2d-v4: {env: Walker2d-v4}
     Ant-v4: {env: Ant-v4}
 
-# Tasks that nothing was tuned on.
+# Nothing was tuned on the first three. The first alpha was chosen on Pusher's other seeds.
 held-out:
   seeds: [0]
   shared: {steps: 20_000, eval_every: 2_500}
@@ -152,12 +152,14 @@ held-out:
     InvertedDoublePendulum-v5-paper: {env: InvertedDoublePendulum-v5, preset: paper}
     Reacher-v5: {env: Reacher-v5}
     Reacher-v5-paper: {env: Reacher-v5, preset: paper}
+    Humanoid-v5: {env: Humanoid-v5}
+    Humanoid-v5-paper: {env: Humanoid-v5, preset: paper}
     Pusher-v5: {env: Pusher-v5}
     Pusher-v5-paper: {env: Pusher-v5, preset: paper}
 
 ablation:
   seeds: [20]
-  shared: {env: HalfCheetah-v4, steps: 25_000, eval_episodes: 3}
+  shared: {env: HalfCheetah-v4, steps: 25_000, eval_episodes: 3, alpha: 0.01}
   variants:
     defaults: {}
     no LayerNorm: {actor_layer_norm: false, critic_layer_norm: false}

@@ -155,12 +155,12 @@ def test_the_best_model_is_the_best_and_the_last_the_last(trainer):
 
 
 def test_a_best_model_must_hold_up_over_further_episodes(trainer):
-    rewards = [*(5, 3, 1), *(9, -6, 0), *(4, 6, 8), 3]  # two more follow each that beats the best mean
-    made = iter([tasks.Scripted(rewards), tasks.Scripted([0] * 40)])
-    agent = trainer(lambda: next(made), steps=40, eval_every=10, eval_episodes=1, confirm_episodes=2)
-    assert [float(row["eval_return"]) for row in table(agent)] == [5, 9, 4, 3]
+    evaluations = [(5, 5, 2), (9, 9, -9), (0, 6, 9), (4, 4)]  # a third episode if it may beat the best mean
+    made = iter([tasks.Scripted(np.concatenate(evaluations)), tasks.Scripted([0] * 40)])
+    agent = trainer(lambda: next(made), steps=40, eval_every=10, eval_episodes=2, confirm_episodes=1)
+    assert [float(row["eval_return"]) for row in table(agent)] == [5, 9, 3, 4]
     best = read_tree(agent.config.run_dir / "best.safetensors")
-    assert (best["step"], best["eval_return"]) == (30, 6)
+    assert (best["step"], best["eval_return"]) == (30, 5)
 
 
 def test_stop_at_return(trainer):

@@ -59,7 +59,7 @@ class Reporting(Group):
     eval_episodes: Size = 10
     """Episodes in an evaluation."""
     confirm_episodes: Count = 0
-    """Further episodes for a policy that beats the best model. It must still do so over all of them."""
+    """Further episodes for a policy that may be the best so far. The mean of all decides."""
     eval_video: bool = False
     """Record the first episode of each evaluation under videos/."""
     log_every: Count = 1_000

@@ -25,6 +25,10 @@ class Evaluation:
     """Of the episodes whose last `info` has `is_success`."""
     cut: int = 0
 
+    def upper_bound(self) -> float:
+        """The mean return plus two standard errors."""
+        return float(np.mean(self.returns) + 2 * np.std(self.returns) / np.sqrt(len(self.returns)))
+
     def summary(self) -> dict[str, float]:
         summary = {
             "eval_return": float(np.mean(self.returns)),

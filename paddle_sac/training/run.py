@@ -137,7 +137,7 @@ class Run:
         evaluation = self._play()
         summary = evaluation.summary()
         score = summary["eval_return"]
-        confirmed = self._confirmed(evaluation) if self._beats_best(score) else score
+        confirmed = self._confirmed(evaluation) if self._beats_best(evaluation.upper_bound()) else score
         self._count_time(training=False)
         if not math.isfinite(confirmed):
             raise NonFiniteError(
