@@ -135,7 +135,7 @@ bipedal:
     default: {env: BipedalWalker-v3}
 
 mujoco:
-  seeds: [10, 11, 12]
+  seeds: [30, 31, 32]
   shared: {steps: 300_000, eval_every: 25_000}
   variants:
     HalfCheetah-v4: {env: HalfCheetah-v4}
@@ -159,7 +159,7 @@ held-out:
 
 ablation:
   seeds: [20]
-  shared: {env: HalfCheetah-v4, steps: 25_000, eval_episodes: 3, alpha: 0.01}
+  shared: {env: HalfCheetah-v4, steps: 25_000, eval_episodes: 3, alpha: 0.01, recent_share: 0}
   variants:
     defaults: {}
     no LayerNorm: {actor_layer_norm: false, critic_layer_norm: false}

@@ -13,10 +13,10 @@ from paddle_sac.randomness import Stream
 from paddle_sac.replay import (
     Gatherer,
     HindsightGatherer,
+    Picker,
     PrioritizedPicker,
     ReplayBuffer,
     SequenceGatherer,
-    UniformPicker,
 )
 
 GAMMA = 0.5
@@ -51,7 +51,7 @@ def fill(capacity, events, streams=1):
 
 def test_n_step_sums_stop_at_episode_ends_and_at_the_newest_entry():
     replay, _, _ = fill(5, [(0, None), (0, "terminated"), (0, None), (0, "truncated"), (0, None)])
-    batch = Gatherer(replay, n_step=3, stack=1).gather(UniformPicker(replay, 1, Stream(0)).pick(200)[0])
+    batch = Gatherer(replay, n_step=3, stack=1).gather(Picker(replay, 1, Stream(0)).pick(200)[0])
     found = set(
         zip(*(part.ravel().tolist() for part in (*batch.frames, batch.reward, batch.discount)), strict=True)
     )
@@ -66,9 +66,7 @@ events = st.lists(st.tuples(st.integers(0, 2), endings), min_size=1, max_size=80
 def test_batches_equal_their_episodes(events, n_step, stack, capacity, prioritized):
     replay, places, terminal = fill(capacity, [*events, *[(0, None)] * 4], streams=3)
     picker = (
-        PrioritizedPicker(replay, stack, Stream(0), 1, 1)
-        if prioritized
-        else UniformPicker(replay, stack, Stream(0))
+        PrioritizedPicker(replay, stack, Stream(0), 1, 1) if prioritized else Picker(replay, stack, Stream(0))
     )
     rows, _ = picker.pick(1000)
     whole = {
@@ -95,7 +93,7 @@ def test_batches_equal_their_episodes(events, n_step, stack, capacity, prioritiz
 def test_sequences_are_their_episodes_in_order(events, n_step, length, burn_in, capacity):
     replay, places, _ = fill(capacity, [*events, (0, None), (0, None)], streams=3)
     batch = SequenceGatherer(replay, n_step, length, burn_in, Stream(0)).gather(
-        UniformPicker(replay, 1, Stream(0)).pick(30)[0]
+        Picker(replay, 1, Stream(0)).pick(30)[0]
     )
     plain, sequences = Gatherer(replay, n_step, 1).gather(batch.rows), batch.frames.shape[1]
     np.testing.assert_array_equal(batch.frames.ravel()[batch.history.positions], plain.frames[:, :, 0, 0])
@@ -119,8 +117,21 @@ def test_exported_rows_rebuild_the_replay(events, capacity, segment):
 
 def test_uniform_sampling_is_uniform():
     replay, _, _ = fill(100, [(0, None), (0, "truncated")] * 5)
-    _, counts = np.unique(UniformPicker(replay, 1, Stream(0)).pick(100_000)[0], return_counts=True)
+    _, counts = np.unique(Picker(replay, 1, Stream(0)).pick(100_000)[0], return_counts=True)
     np.testing.assert_allclose(counts, np.full(10, 10_000), rtol=0.04)
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_a_share_of_the_batch_favours_recent_rows(share):
+    kept, narrowest = 20_000, 2_500
+    replay, _, _ = fill(kept, ([(0, None)] * 9 + [(0, "truncated")]) * 2_500)
+    rows, _ = Picker(replay, 1, Stream(0), share).pick(200_000)
+    assert (replay.links[rows % kept, 0] >= replay.oldest).all()
+    for age in (narrowest, 5_000, 10_000, 18_000):
+        older_in_all = 1 - age / kept
+        older_in_window = (np.log(kept / age) - older_in_all) / np.log(kept / narrowest)
+        expected = share * older_in_window + (1 - share) * older_in_all
+        assert np.mean(replay.total - rows > age) == pytest.approx(expected, abs=0.004)
 
 
 def test_sampling_frequencies_and_weights_match_the_priorities():
@@ -151,7 +162,7 @@ def test_hindsight_aims_at_later_goals_and_pays_for_them():
         for frame in frames[1:]:
             replay.add(0, [0], -1, GAMMA, frame)
     batch = HindsightGatherer(replay, 2, 1, goals, 0.8, Stream(0)).gather(
-        UniformPicker(replay, 1, Stream(0)).pick(2000)[0]
+        Picker(replay, 1, Stream(0)).pick(2000)[0]
     )
     (start, end), (aim, next_aim) = (
         goals.achieved(batch.frames)[:, :, 0, 0],

@@ -124,6 +124,8 @@ class Schedule(Group):
     """Transitions in an update."""
     replay_size: Size | None = None
     """Observations kept in replay. By default 1,000,000, or 100,000 with images."""
+    recent_share: Share = 0.5
+    """Share of a batch that favours new transitions. The rest is uniform. Unused if prioritized."""
     n_step: Annotated[Size, Field(le=1000)] = 1
     """Rewards summed before the bootstrap."""
 

@@ -8,6 +8,7 @@ alpha: 1.0
 learn_alpha: true
 entropy_per_dim: -1
 n_step: 1
+recent_share: 0
 normalize_obs: false
 normalize_rewards: false
 actor_layer_norm: false

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from paddle_sac.randomness import Stream
 from paddle_sac.replay import walks
 from paddle_sac.replay.buffer import ReplayBuffer
-from paddle_sac.replay.sampling import UniformPicker
+from paddle_sac.replay.sampling import Picker
 
 _FAN_OUT = 8  # a node's children share a cache line
 _LEAST_ERROR = 1e-3
@@ -55,7 +55,7 @@ def _locate(tree: Tree, levels: walks.Rows, shares: Tree) -> walks.Rows:
     return nodes
 
 
-class PrioritizedPicker(UniformPicker):
+class PrioritizedPicker(Picker):
     """P(row) is proportional to error ** exponent. A new row has the highest priority seen."""
 
     def __init__(

@@ -8,6 +8,7 @@ Rows = NDArray[np.int64]
 
 _BEFORE, _AFTER = 0, 1
 _MOST_DRAWS = 1_000_000
+_NARROWEST_WINDOW = 2_500
 
 
 @numba.njit(cache=True)
@@ -21,14 +22,26 @@ def is_whole(links: Rows, row: int, oldest: int, stack: int) -> bool:
 
 
 @numba.njit(cache=True)
-def draw_rows(links: Rows, oldest: int, total: int, stack: int, count: int, seed: int) -> Rows:
-    """Whole transitions, uniformly. SplitMix64 stretches `seed` over the draws."""
-    rows, state, found = np.empty(count, np.int64), np.uint64(seed), 0
-    for _ in range(_MOST_DRAWS + 100 * count):
-        state += np.uint64(0x9E3779B97F4A7C15)
-        bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-        bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-        rows[found] = oldest + np.int64((bits ^ (bits >> np.uint64(31))) % np.uint64(total - oldest))
+def _split_mix(seed: int, draw: int) -> np.uint64:
+    """The random bits that SplitMix64 gives at this draw."""
+    state = np.uint64(seed) + np.uint64(draw + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@numba.njit(cache=True)
+def draw_rows(links: Rows, oldest: int, total: int, stack: int, count: int, recent: int, seed: int) -> Rows:
+    """Whole transitions, each uniform in a window of the newest rows.
+
+    The window is the whole replay, except that each of the first `recent` has a log-uniform width.
+    """
+    rows, found, kept = np.empty(count, np.int64), 0, total - oldest
+    for draw in range(_MOST_DRAWS + 100 * count):
+        window = kept
+        if found < recent and kept > _NARROWEST_WINDOW:
+            window = int(kept * (_NARROWEST_WINDOW / kept) ** (_split_mix(~seed, draw) / 2.0**64))
+        rows[found] = total - window + np.int64(_split_mix(seed, draw) % np.uint64(window))
         found += is_whole(links, rows[found], oldest, stack)
         if found == count:
             return rows

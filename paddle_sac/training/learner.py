@@ -14,10 +14,10 @@ from paddle_sac.randomness import Purpose, Stream, derive_seed
 from paddle_sac.replay import (
     Gatherer,
     HindsightGatherer,
+    Picker,
     PrioritizedPicker,
     ReplayBuffer,
     SequenceGatherer,
-    UniformPicker,
 )
 from paddle_sac.training.collector import Transition
 from paddle_sac.training.rewards import RewardScale
@@ -40,12 +40,12 @@ def _build_replay(agent: Agent) -> ReplayBuffer:
     return ReplayBuffer(capacity, *row, streams=config.streams)
 
 
-def _build_picker(config: Config, replay: ReplayBuffer, rng: Stream) -> UniformPicker:
+def _build_picker(config: Config, replay: ReplayBuffer, rng: Stream) -> Picker:
     if config.prioritized:
         return PrioritizedPicker(
             replay, config.frame_stack, rng, config.priority_exponent, config.importance_exponent
         )
-    return UniformPicker(replay, config.frame_stack, rng)
+    return Picker(replay, config.frame_stack, rng, config.recent_share)
 
 
 def _build_gatherer(config: Config, replay: ReplayBuffer, goals: EnvGoals | None, rng: Stream) -> Gatherer:

@@ -4,6 +4,7 @@ steps: 300_000
 warmup_steps: 1_000
 replay_size: 50_000
 hidden_sizes: [128, 128]
+recent_share: 0
 normalize_rewards: false
 actor_layer_norm: false
 lr_halved_at: 40_000

@@ -5,6 +5,7 @@ steps: 130_000
 confirm_episodes: 40
 warmup_steps: 2_000
 replay_size: 40_000
+recent_share: 0
 hidden_sizes: [128, 128]
 normalize_obs: false
 normalize_rewards: false

@@ -3,6 +3,7 @@ steps: 20_000
 warmup_steps: 3_000
 eval_every: 2_500
 hidden_sizes: [64, 64]
+recent_share: 0
 normalize_rewards: false
 actor_layer_norm: false
 critic_layer_norm: false

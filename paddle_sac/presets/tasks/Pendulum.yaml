@@ -2,6 +2,7 @@ steps: 8_000
 warmup_steps: 400
 eval_every: 1_000
 hidden_sizes: [128, 128]
+recent_share: 0
 normalize_rewards: false
 actor_layer_norm: false
 critic_layer_norm: false
