@@ -161,7 +161,7 @@ ablation:
   seeds: [20]
   shared: {env: HalfCheetah-v4, steps: 25_000, eval_episodes: 3, alpha: 0.01, recent_share: 0}
   variants:
-    defaults: {}
+    base: {}
     no LayerNorm: {actor_layer_norm: false, critic_layer_norm: false}
     raw observations: {normalize_obs: false}
     raw rewards: {normalize_rewards: false}
