@@ -1,11 +1,10 @@
 # The usual failure is a policy that hovers. Long returns and a quick target make landing pay early.
-# Such returns are biased by old policies, so replay is short.
+# Such returns are biased by old policies, so every row of a batch favours new experience.
 # Ten episodes miss a policy that crashes once in twenty.
 steps: 130_000
 confirm_episodes: 40
 warmup_steps: 2_000
-replay_size: 40_000
-recent_share: 0
+recent_share: 1
 hidden_sizes: [128, 128]
 normalize_obs: false
 normalize_rewards: false
