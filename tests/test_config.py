@@ -106,6 +106,7 @@ def test_the_paper_preset_is_textbook_sac():
         "n_step": 1,
         "normalize_obs": False,
         "normalize_rewards": False,
+        "cap_values": False,
         "critics": 2,
         "critic_head": "scalar",
         "actor_layer_norm": False,

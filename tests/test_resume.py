@@ -83,6 +83,7 @@ OPTIONS = {
     "grad_clip_value": [None, 0.1],
     "grad_clip_norm": [None, 0.5],
     "normalize_rewards": [True, False],
+    "cap_values": [True, False],
     "critics": [1, 2, 5],
     "critic_subset": [None, 1],
     "actor_q": ["min", "mean"],

@@ -67,6 +67,19 @@ def test_losses_are_the_papers():
     np.testing.assert_array_equal(arrays(sac.model.get_critic_params()), critics)
 
 
+@pytest.mark.parametrize(
+    ("gamma", "best_reward", "next_value"),
+    [(0.9, 1, 10 + 0.01 * np.log(4) * 10), (0.9, -1, 0), (0.9, 200, 1000), (1, 1, 1000)],
+)
+def test_values_are_held_to_what_the_best_reward_is_worth(gamma, best_reward, next_value):
+    sac, rows = new_sac(gamma=gamma, alpha=0.01), transitions()
+    obs, action, reward, _, terminal = rows
+    sac.target_model.value = lambda *_: paddle.full([2, ROWS, 1], 1000.0)
+    target = reward.numpy() + gamma * (1 - terminal.numpy()) * next_value
+    expected = sum(np.mean((q - target) ** 2) for q in sac.model.value(obs, action).numpy())
+    assert sac.learn(*rows, best_reward=best_reward)[0].item() == pytest.approx(expected, rel=1e-4)
+
+
 def test_the_fast_path_and_stock_paddle_learn_alike():
     def learn(options):
         sac = new_sac()

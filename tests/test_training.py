@@ -72,7 +72,7 @@ def test_slow_runs_are_saved_by_the_clock(trainer, monkeypatch):
 
 
 def test_a_linear_rate_falls_to_zero_over_the_budget(trainer, monkeypatch):
-    def rates(agent, _):
+    def rates(agent, *_):
         alg = agent.alg
         return [
             each.rate for each in (alg.actor_optimizer, alg.critic_optimizer, *alg.temperature.optimizers)
@@ -84,13 +84,13 @@ def test_a_linear_rate_falls_to_zero_over_the_budget(trainer, monkeypatch):
 
 
 def test_an_inverse_rate_halves_when_told_and_stops_at_a_tenth(trainer, monkeypatch):
-    seen = spy(monkeypatch, Agent, "update", lambda agent, _: agent.alg.critic_optimizer.rate)
+    seen = spy(monkeypatch, Agent, "update", lambda agent, *_: agent.alg.critic_optimizer.rate)
     trainer(lr_schedule="inverse", lr_halved_at=2, learning_rate=0.06)
     assert [seen[updates] for updates in (0, 2, 4, 18, 39)] == pytest.approx([0.06, 0.03, 0.02, 0.006, 0.006])
 
 
 def test_a_loaded_agent_learns_in_the_units_of_its_critics(trainer, monkeypatch):
-    rewards = spy(monkeypatch, Agent, "update", lambda _, batch: batch.reward[0, 0])
+    rewards = spy(monkeypatch, Agent, "update", lambda _, batch, *__: batch.reward[0, 0])
     agent = load(trainer(lambda: tasks.Constant(3), n_step=1).config.run_dir)
     obs = agent.observations.space.sample()
     agent.learn(obs, agent.predict(obs), 1.0, obs, False)
@@ -122,8 +122,18 @@ def test_a_rare_reward_stays_within_the_default_atoms(trainer):
     assert 7 * agent.reward_factor == pytest.approx(agent.config.v_max)
 
 
+@pytest.mark.parametrize("curiosity", [0, 5])
+def test_the_cap_follows_the_best_reward_that_the_critics_saw(trainer, monkeypatch, curiosity):
+    seen = spy(monkeypatch, Agent, "update", lambda _, batch, best: (batch.reward.max(), best))
+    rewards = np.random.default_rng(0).uniform(size=60)
+    settings = {"normalize_rewards": False, "reward_scale": 3, "batch_size": 2, "curiosity": curiosity}
+    trainer(lambda: tasks.Scripted(rewards), steps=60, **settings)
+    paid, best = np.transpose(seen)
+    assert best == pytest.approx(np.maximum.accumulate(paid))
+
+
 def test_reward_scales(trainer, monkeypatch):
-    rewards = spy(monkeypatch, Agent, "update", lambda _, batch: batch.reward[0, 0])
+    rewards = spy(monkeypatch, Agent, "update", lambda _, batch, *__: batch.reward[0, 0])
     trainer(lambda: tasks.Constant(3), reward_scale=5, n_step=1, steps=21, normalize_rewards=False)
     trainer(lambda: tasks.Constant(3), reward_scale=5, n_step=1, steps=21, normalize_rewards=True, gamma=0.5)
     assert rewards == pytest.approx([5, 5 / np.std([1, 1.5, 1.75])])

@@ -1,5 +1,6 @@
 """The Agent of PARL's three roles."""
 
+import math
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -145,7 +146,7 @@ class Agent(AgentBase):
             Batch(frames, self.actions.from_env(action), rewards * self.reward_factor, discounts)
         )
 
-    def update(self, batch: Batch) -> tuple[float, float]:
+    def update(self, batch: Batch, best_reward: float = math.inf) -> tuple[float, float]:
         """One update from replay."""
         like = self.like
         with self.learning.applied():
@@ -158,6 +159,7 @@ class Agent(AgentBase):
                 terminal=None,
                 discount=to_tensor(batch.discount, like),
                 weight=None if batch.weight is None else to_tensor(batch.weight, like),
+                best_reward=best_reward,
             )
         return critic_loss.item(), actor_loss.item()
 

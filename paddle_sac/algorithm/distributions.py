@@ -24,6 +24,7 @@ class Outcomes(NamedTuple):
     action: Tensor | None
     log_prob: Tensor
     target_entropy: float
+    most_entropy: float
     probability: Tensor | None = None
 
     def expect(self, values: Tensor) -> Tensor:
@@ -76,8 +77,9 @@ class SquashedGaussian:
 
     def outcomes(self, policy: Sequence[Tensor], rng: Stream) -> Outcomes:
         action, log_prob = self.sample(policy, rng)
-        # -1 a dimension for actions in [-1, 1], and the same policy in any other units.
-        return Outcomes(action, log_prob, action.shape[-1] * (math.log(self._scale) - 1))
+        size, log_scale = action.shape[-1], math.log(self._scale)
+        # The target is -1 a dimension for actions in [-1, 1], and the same policy in any other units.
+        return Outcomes(action, log_prob, size * (log_scale - 1), size * (log_scale + math.log(2)))
 
 
 class Categorical:
@@ -96,8 +98,9 @@ class Categorical:
 
     def outcomes(self, policy: Sequence[Tensor], rng: Stream) -> Outcomes:
         log_probs = functional.log_softmax(policy[0])
-        target_entropy = _DISCRETE_ENTROPY_SHARE * math.log(log_probs.shape[-1])
-        return Outcomes(None, log_probs, target_entropy, log_probs.exp())
+        most_entropy = math.log(log_probs.shape[-1])
+        target_entropy = _DISCRETE_ENTROPY_SHARE * most_entropy
+        return Outcomes(None, log_probs, target_entropy, most_entropy, log_probs.exp())
 
 
 Distribution = SquashedGaussian | Categorical

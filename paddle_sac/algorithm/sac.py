@@ -3,6 +3,7 @@
 Equation numbers are those of Haarnoja et al. 2018, "Soft Actor-Critic Algorithms and Applications".
 """
 
+import math
 from typing import Any
 
 import paddle
@@ -79,11 +80,13 @@ class SAC(AlgorithmBase):
 
     def learn(
         self, obs: Any, action: Tensor, reward: Tensor, next_obs: Any, terminal: Tensor | None,
-        discount: Tensor | None = None, weight: Tensor | None = None,
+        discount: Tensor | None = None, weight: Tensor | None = None, best_reward: float = math.inf,
     ) -> tuple[Tensor, Tensor]:  # fmt: skip
         """One gradient step of Algorithm 1. Returns the critic loss and the latest actor loss."""
         with self._fast_linears:
-            critic_loss = self.critic_learn(obs, action, reward, next_obs, terminal, discount, weight)
+            critic_loss = self.critic_learn(
+                obs, action, reward, next_obs, terminal, discount, weight, best_reward
+            )
             self.updates += 1
             if self.updates % self.actor_every == 0:
                 self.actor_learn(obs)
@@ -93,12 +96,13 @@ class SAC(AlgorithmBase):
 
     def critic_learn(
         self, obs: Any, action: Tensor, reward: Tensor, next_obs: Any, terminal: Tensor | None,
-        discount: Tensor | None = None, weight: Tensor | None = None,
+        discount: Tensor | None = None, weight: Tensor | None = None, best_reward: float = math.inf,
     ) -> Tensor:  # fmt: skip
         """Move each Q(s, a) toward r + gamma V(s'), equation 5.
 
         Rows that span several steps give their own `discount`, in place of gamma (1 - terminal).
-        `weight` is each row's importance weight.
+        `weight` is each row's importance weight. If no row ever earns more than `best_reward`,
+        V(s') is held to what earning that for ever would be worth.
         """
         if discount is None:
             discount = self.gamma * (1 - column(terminal))
@@ -106,9 +110,12 @@ class SAC(AlgorithmBase):
         with paddle.no_grad():
             following = self.distribution.outcomes(self.model.policy(next_obs), self.rng)
             entropy_cost = following.expect(following.log_prob) * self.alpha
+            ceiling = self._worth_for_ever(best_reward + self.alpha * following.most_entropy)
 
             def backup(next_q: Tensor) -> Tensor:
                 soft_value = next_q - entropy_cost  # equation 3
+                if ceiling < math.inf:
+                    soft_value = soft_value.clip(max=ceiling)
                 return column(reward) + column(discount) * soft_value  # equation 2
 
             next_q = stacked(self.target_model.value(next_obs, following.action))
@@ -119,6 +126,10 @@ class SAC(AlgorithmBase):
         loss = self.critic_optimizer.minimize(losses if weight is None else losses * column(weight))
         self.metrics.update(critic_loss=loss, critic_outputs=q.detach(), row_losses=losses.detach())
         return loss
+
+    def _worth_for_ever(self, soft_reward: float) -> float:
+        """At least 0, which is what an episode that ends is worth."""
+        return max(soft_reward, 0.0) / (1 - self.gamma) if self.gamma < 1 else math.inf
 
     def actor_learn(self, obs: Any) -> Tensor:
         """Minimise E[alpha log pi(a|s) - Q(s, a)] through the draw, equation 9; then tune alpha."""

@@ -167,6 +167,8 @@ class Losses(Group):
     """Factor on rewards."""
     normalize_rewards: bool = True
     """Also divide rewards by the running deviation of the discounted return."""
+    cap_values: bool = True
+    """Hold the critics' targets to the most that the rewards seen so far could add up to."""
 
 
 class Critics(Group):

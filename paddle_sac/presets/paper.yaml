@@ -11,6 +11,7 @@ n_step: 1
 recent_share: 0
 normalize_obs: false
 normalize_rewards: false
+cap_values: false
 actor_layer_norm: false
 critic_layer_norm: false
 lr_schedule: constant

@@ -68,6 +68,7 @@ class Learner:
         self._gatherer = _build_gatherer(config, self.replay, goals, self._rng)
         self._single_steps = Gatherer(self.replay, 1, config.frame_stack)
         self._reward_scale = RewardScale(config)
+        self._best_reward = 0.0  # in the environment's units
         self._bonus = CuriosityBonus(agent) if config.curiosity else None
         self._recycler = Recycler(on=not agent.own_model)
 
@@ -86,12 +87,15 @@ class Learner:
         batch = self._gatherer.gather(rows)
         if weight is not None:
             batch = batch._replace(weight=weight)
-        self.agent.reward_factor = self._reward_scale.factor
-        batch.reward[:] *= self.agent.reward_factor
+        self.agent.reward_factor = factor = self._reward_scale.factor
+        batch.reward[:] *= factor
         if self._bonus is not None and batch.rows is not None:
             batch.reward[:] += self._bonus(self._single_steps.gather(batch.rows))
+        # From batches, since hindsight and curiosity pay rewards that the environment never did.
+        self._best_reward = max(self._best_reward, float(batch.reward.max()) / factor)
+        best_reward = self._best_reward * factor if self._config.cap_values else math.inf
         with self._recycler:
-            losses = self.agent.update(batch)
+            losses = self.agent.update(batch, best_reward)
         for name, loss in zip(("critic loss", "actor loss"), losses, strict=True):
             if not math.isfinite(loss):
                 raise NonFiniteError(name, progress.step, DIVERGED_ADVICE)
@@ -114,8 +118,10 @@ class Learner:
 
     def state_dict(self) -> dict[str, Any]:
         """All but the agent and the replay's rows, which have files of their own."""
-        return {name: part.state_dict() for name, part in self._parts().items()}
+        parts = {name: part.state_dict() for name, part in self._parts().items()}
+        return parts | {"best_reward": self._best_reward}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._best_reward = state.get("best_reward", math.inf)
         for name, part in self._parts().items():
             part.load_state_dict(state[name])
