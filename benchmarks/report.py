@@ -95,12 +95,16 @@ def curve_means(by_seed):
     return [statistics.mean(row["eval_return"] for row in rows) for rows in by_seed.values()]
 
 
+def mean_and_each(values):
+    return f"**{listed([statistics.mean(values)], digits=1)}** ({listed(values, digits=1)})"
+
+
 def held_out():
     results, rows = studies.read("held-out"), []
     for env in results:
         if f"{env}-paper" in results:
             pair = results[env], results[f"{env}-paper"]
-            cells = [listed(last(by_seed, "eval_return"), digits=1) for by_seed in pair]
+            cells = [mean_and_each(last(by_seed, "eval_return")) for by_seed in pair]
             seconds = listed(statistics.median(last(by_seed, "train_seconds")) for by_seed in pair)
             rows.append([env, *cells, seconds])
     return table(["Task", "Defaults", "`--preset paper`", "Training seconds of each"], rows)

@@ -16,7 +16,7 @@ precision-cheetah:
   variants: *precisions
 
 lander:
-  seeds: [0, 1, 2, 10, 11, 12, 13, 14, 15, 16]
+  seeds: [40, 41, 42, 43, 44, 45, 46, 47, 48, 49]
   goal: 200
   score_best: true
   variants:
@@ -27,9 +27,9 @@ lander-sbx:
   shared: {env: LunarLanderContinuous-v3, stop_at_return: 200}
   variants:
     zoo:  # RL Zoo's tuned SAC, with its rate held constant
-      steps: 150_000
+      steps: 250_000
       sbx: {learning_rate: 7.3e-4, tau: 0.01, learning_starts: 10_000, policy_kwargs: {net_arch: [400, 300]}}
-    our-settings:  # with a constant rate: ours at 7,000 updates
+    our-settings:  # with a constant rate, ours at 7,000 updates, and a short replay in place of recent_share
       steps: 130_000
       sbx:
         {learning_rate: 1.5e-3, tau: 0.2, gamma: 0.995, n_steps: 10, batch_size: 128, learning_starts: 2_000,
@@ -143,9 +143,9 @@ mujoco:
     Walker2d-v4: {env: Walker2d-v4}
     Ant-v4: {env: Ant-v4}
 
-# Nothing was tuned on the first three. The first alpha was chosen on Pusher's other seeds.
+# Nothing was tuned on the first four tasks. cap_values was added for InvertedPendulum, and alpha chosen on Pusher.
 held-out:
-  seeds: [0]
+  seeds: *three
   shared: {steps: 20_000, eval_every: 2_500}
   variants:
     InvertedDoublePendulum-v5: {env: InvertedDoublePendulum-v5}
@@ -154,20 +154,27 @@ held-out:
     Reacher-v5-paper: {env: Reacher-v5, preset: paper}
     Humanoid-v5: {env: Humanoid-v5}
     Humanoid-v5-paper: {env: Humanoid-v5, preset: paper}
+    Swimmer-v5: {env: Swimmer-v5}
+    Swimmer-v5-paper: {env: Swimmer-v5, preset: paper}
+    InvertedPendulum-v5: {env: InvertedPendulum-v5}
+    InvertedPendulum-v5-paper: {env: InvertedPendulum-v5, preset: paper}
+    InvertedPendulum-v5-uncapped: {env: InvertedPendulum-v5, cap_values: false}
     Pusher-v5: {env: Pusher-v5}
     Pusher-v5-paper: {env: Pusher-v5, preset: paper}
 
 ablation:
-  seeds: [20]
-  shared: {env: HalfCheetah-v4, steps: 25_000, eval_episodes: 3, alpha: 0.01, recent_share: 0}
+  seeds: [20, 21]
+  shared: {env: HalfCheetah-v4, steps: 50_000, eval_episodes: 3}
   variants:
-    base: {}
+    defaults: {}
     no LayerNorm: {actor_layer_norm: false, critic_layer_norm: false}
     raw observations: {normalize_obs: false}
     raw rewards: {normalize_rewards: false}
     alpha from 1: {alpha: 1.0}
     lower entropy: {entropy_per_dim: -1}
     lower rate and tau: {learning_rate: 3e-4, lr_schedule: constant, tau: 0.005}
+    uniform replay: {recent_share: 0}
     no delay of the actor: {actor_every: 1}
+    two updates a step: {updates_per_round: 2}
     3-step returns: {n_step: 3}
     quantile critics: {critic_head: quantile}
