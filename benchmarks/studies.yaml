@@ -164,9 +164,9 @@ held-out:
 
 ablation:
   seeds: [20, 21]
-  shared: {env: HalfCheetah-v4, steps: 50_000, eval_episodes: 3}
+  shared: {env: HalfCheetah-v4, steps: 50_000, eval_episodes: 3, cap_values: false}
   variants:
-    defaults: {}
+    base: {}
     no LayerNorm: {actor_layer_norm: false, critic_layer_norm: false}
     raw observations: {normalize_obs: false}
     raw rewards: {normalize_rewards: false}
